@@ -1,0 +1,48 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "rows.hpp"
+
+namespace perceptron {
+
+/// A TrainingSet that owns dense rows: `Dataset<double, 2> data{{{3, 3}, +1}, {{1, 1}, -1}};`
+template <Real Scalar, int Dim = Eigen::Dynamic>
+class Dataset {
+ public:
+  /// The features are a std::vector because Eigen would read {3, 3} as a shape.
+  struct Sample {
+    std::vector<Scalar> features;
+    int label;
+  };
+
+  Dataset() = default;
+  Dataset(std::initializer_list<Sample> samples) {
+    for (const Sample& sample : samples) add(sample.features, sample.label);
+  }
+
+  /// Appends a row. With a dynamic Dim, the first row sets the dimension.
+  template <RowLike X = std::initializer_list<Scalar>>
+  void add(const X& x, int label) {
+    const auto length = static_cast<Index>(std::size(x));
+    if (Dim == Eigen::Dynamic && size() == 0) store_.width = length;
+    if (length != dimension()) detail::fail("row ", size(), " has ", length, " features, not ", dimension());
+    // A copy, because x may be one of this set's own rows, which growing would move.
+    detail::DenseStore<Scalar> copy{length};
+    detail::with_row<Scalar, Dim>(x, length, [&](const auto& row) { copy.push_back(row); });
+    store_.push_back(copy.rows()[0]);
+    labels_.push_back(label);
+  }
+
+  Index size() const { return store_.height; }
+  Index dimension() const { return store_.width; }
+  Eigen::Map<const Vector<Scalar, Dim>> features(Index i) const { return store_.template rows<Dim>()[i]; }
+  int label(Index i) const { return labels_[i]; }
+  Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> feature_matrix() const { return store_.matrix(); }
+
+ private:
+  detail::DenseStore<Scalar> store_{std::max(Dim, 0)};
+  List<int> labels_;
+};
+
+}  // namespace perceptron

@@ -1,0 +1,133 @@
+#pragma once
+
+// Rows as the learners read them: `rows[i]` is a DenseRow or a SparseRow. Views borrow; stores own.
+
+#include "../core/lanes.hpp"
+#include "../core/row.hpp"
+
+namespace perceptron::detail {
+
+template <class T>
+concept Rows = requires(const T& rows, Index i) {
+  typename T::Scalar;
+  { T::sparse } -> std::convertible_to<bool>;
+  rows[i];
+  { rows.size() } -> std::same_as<Index>;
+  { rows.dimension() } -> std::same_as<Index>;
+};
+
+template <Real S, int Dim = Eigen::Dynamic>
+struct DenseRows {
+  using Scalar = S;
+  static constexpr bool sparse = false;
+  const Scalar* values;
+  Index height;
+  Index width;
+  Index stride;
+
+  Index size() const { return height; }
+  Index dimension() const { return width; }
+  DenseRow<Scalar, Dim> operator[](Index i) const { return {values + i * stride, width}; }
+};
+
+template <Real S, std::integral Column = int>
+struct SparseRows {
+  using Scalar = S;
+  static constexpr bool sparse = true;
+  const Scalar* values;
+  const Column* columns;
+  const Column* starts;
+  const Column* counts;  ///< null if each row ends where the next starts
+  Index height;
+  Index width;
+
+  Index size() const { return height; }
+  Index dimension() const { return width; }
+  SparseRow<Scalar, Column> operator[](Index i) const {
+    const auto start = static_cast<Index>(starts[i]);
+    return {values + start, columns + start, counts == nullptr ? starts[i + 1] - start : counts[i], width};
+  }
+};
+
+/// Starts loading a row that will be needed soon. The processor fetches the rest of a long row by itself.
+template <Real Scalar, int Dim>
+EIGEN_ALWAYS_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
+  constexpr Index line = 64 / sizeof(Scalar);
+  for (Index j = 0; j < std::min(rows.width + line - 1, 16 * line); j += line) {
+    prefetch(rows.values + i * rows.stride + std::min(j, rows.width - 1));
+  }
+}
+
+template <Real Scalar, std::integral Column>
+EIGEN_ALWAYS_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
+  prefetch(rows.values + rows.starts[i]);
+  prefetch(rows.columns + rows.starts[i]);
+}
+
+template <Rows Other>
+void prefetch_row(const Other& /*rows*/, Index /*i*/) {}
+
+template <Real Scalar>
+struct DenseStore {
+  Index width = 0;
+  Index height = 0;
+  List<Scalar> values{};
+
+  template <class Row>
+  void push_back(const Row& x) {
+    values.set_count(values.count() + width);
+    for_each_entry(x, [out = values.data() + height * width](Index j, Scalar value) { out[j] = value; });
+    ++height;
+  }
+  void clear() {
+    values.clear();
+    height = 0;
+  }
+  template <int Dim = Eigen::Dynamic>
+  DenseRows<Scalar, Dim> rows() const {
+    return {values.data(), height, width, width};
+  }
+  Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> matrix() const { return {values.data(), height, width}; }
+};
+
+template <Real Scalar>
+struct SparseStore {
+  Index width = 0;
+  List<int> starts{0};
+  List<int> columns{};
+  List<Scalar> values{};
+
+  void add_entry(Index column, Scalar value) {
+    columns.push_back(static_cast<int>(column));
+    values.push_back(value);
+  }
+  void require_room() const {
+    if (values.count() > limits::rows) fail("more than ", limits::rows, " non-zeros, which is the limit in memory");
+  }
+  void end_row() {
+    require_room();
+    starts.push_back(static_cast<int>(values.count()));
+  }
+  template <class Row>
+  void push_back(const Row& x) {
+    for_each_entry(x, [&](Index j, Scalar value) { add_entry(j, value); });
+    end_row();
+  }
+  void clear() {
+    starts.set_count(1);
+    columns.clear();
+    values.clear();
+  }
+  template <int Dim = Eigen::Dynamic>
+  SparseRows<Scalar> rows() const {
+    return {values.data(), columns.data(), starts.data(), nullptr, starts.count() - 1, width};
+  }
+  Eigen::Map<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>> matrix() const {
+    return {starts.count() - 1, width, values.count(), starts.data(), columns.data(), values.data()};
+  }
+};
+
+template <Real Scalar, bool Sparse>
+using Store = std::conditional_t<Sparse, SparseStore<Scalar>, DenseStore<Scalar>>;
+
+}  // namespace perceptron::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+
+#include "../core/arithmetic.hpp"
+
+namespace perceptron::detail {
+
+/// `Classes` is 1 for a binary model, which has one hyperplane, and Eigen::Dynamic for one hyperplane a class.
+template <class T, int Classes>
+struct PerPlane : List<T> {
+  explicit PerPlane(Index count = 0) { this->set_count(count); }
+};
+
+template <class T>
+struct PerPlane<T, 1> : std::array<T, 1> {
+  explicit PerPlane(Index /*count*/ = 1) : std::array<T, 1>{} {}
+  T& operator[](Index /*k*/) { return this->front(); }
+  const T& operator[](Index /*k*/) const { return this->front(); }
+};
+
+/// Hyperplanes w_k . x + b_k. Several are the rows of a K x d matrix: column-major keeps the K weights of a feature
+/// together, which suits sparse and short rows, and row-major suits long dense rows.
+template <Real S, int Classes, int Dim, int Layout = Eigen::ColMajor>
+struct Planes {
+  using Scalar = S;
+  static constexpr bool binary = Classes == 1;
+  static constexpr int classes = Classes;
+  static constexpr int dim = Dim;
+
+  std::conditional_t<binary, Vector<Scalar, Dim>, Matrix<Scalar, Layout>> weights{};
+  Vector<Scalar, Classes> bias{};
+
+  Planes() {
+    weights.setZero();
+    bias.setZero();
+  }
+  Planes(Index count, Index dimension) {
+    weights.setZero(binary ? dimension : count, binary ? 1 : dimension);
+    bias.setZero(count);
+  }
+
+  Index count() const { return bias.size(); }
+  Index dimension() const { return binary ? weights.rows() : weights.cols(); }
+
+  /// The bias as users see it: a number, or a vector of them.
+  decltype(auto) public_bias() const {
+    if constexpr (binary) {
+      return Scalar{bias[0]};
+    } else {
+      return (bias);
+    }
+  }
+
+  /// w_k, as a column vector.
+  auto normal(Index k) { return map<Vector<Scalar, Dim>>(weights.data(), k); }
+  auto normal(Index k) const { return map<const Vector<Scalar, Dim>>(weights.data(), k); }
+
+  template <class Row>
+  Wide<Scalar> score(Index k, const Row& x) const {
+    return plain_score(
+        x, [w = normal(k)](Index j) { return w.coeff(j); }, bias.coeff(k));
+  }
+
+  /// Copies `count` planes of `other`, from its `from` to our `to`. Planes that are not in use have no weights.
+  template <class Other>
+  void copy(Index to, const Other& other, Index from, Index count) {
+    if (other.dimension() == 0) return;
+    weights.middleRows(to, count) = other.weights.middleRows(from, count);
+    bias.segment(to, count) = other.bias.segment(from, count);
+  }
+
+ private:
+  template <class Mapped, class Pointer>
+  auto map(Pointer first, Index k) const {
+    if constexpr (binary || Layout == Eigen::RowMajor) {
+      return Eigen::Map<Mapped>(first + k * dimension(), dimension());
+    } else {
+      return Eigen::Map<Mapped, 0, Eigen::InnerStride<>>(first + k, dimension(), Eigen::InnerStride<>(count()));
+    }
+  }
+};
+
+}  // namespace perceptron::detail
