@@ -1,0 +1,216 @@
+#pragma once
+
+// Finds the mistakes of a dual model, whose weights are signed coefficients c_j of the training rows.
+//
+// The plain score of row i is the sum of c_j K(j, i), over j ascending, plus the bias. Here every row's sum is kept up
+// to date instead, by adding a column of the Gram matrix for each update, so that a visit costs O(1). Updates whose
+// column is not held wait in a panel, so that their columns come from one matrix product; until then each visit
+// adds their share.
+//
+// Kept sums drift, so they are a filter. Let `mass` be the sum of |change in c_j| max|K(j, .)| over the updates. No
+// partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps mass. Doubt goes to the
+// plain score, and when that has cost as much as starting afresh, the sums are recomputed.
+
+#include "../loop/learner.hpp"
+#include "expansion.hpp"
+#include "gram.hpp"
+
+namespace perceptron::detail {
+
+template <Rows Source, Kernel K, class Weights>
+class DualScores {
+  using Scalar = typename Source::Scalar;
+  using Score = Wide<Scalar>;
+  using Column = typename Gram<Source, K>::Column;
+
+ public:
+  DualScores(Gram<Source, K>& gram, const Weights& planes, const Task& task)
+      : gram_(gram),
+        planes_(planes),
+        targets_(task.targets),
+        waiting_(gram.panel()),
+        estimates_(Vector<Score, Weights::classes>::Zero(planes.count())) {
+    if constexpr (Weights::binary) {
+      signs_.resize(planes.dimension());
+      for (Index i = 0; i < signs_.size(); ++i) signs_[i] = targets_.label(i);
+    }
+    recompute();
+  }
+
+  EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
+    for (Index at = 0; at < span.size; ++at) {
+      if constexpr (Weights::binary) {
+        if (span.list == nullptr && waiting_.size() == 0) at = skip_right(span, at, rule);
+      }
+      const Index row = span[at];
+      for (Index k = 0; k < planes_.count(); ++k) estimates_.coeffRef(k) = sums_.coeff(row, k) + planes_.bias.coeff(k);
+      const Score doubt = waiting_.size() == 0 ? tolerance_ : add_waiting(row);
+      const auto plain = [&](Index k) { return plain_score_of(row, k); };
+      if constexpr (Weights::binary) {
+        correction.moves[0] = {0, targets_.label(row)};
+        if (rule.misses(targets_.label(row), estimates_[0], doubt, [&] { return plain(0); })) return at;
+      } else {
+        if (rule.misses(targets_.label(row), estimates_, doubt, plain, correction)) return at;
+      }
+    }
+    return span.size;
+  }
+
+  /// An update adds to one coefficient.
+  SparseRow<Scalar, Index> direction(Index row) {
+    row_ = row;
+    return {&one_, &row_, 1, planes_.dimension()};
+  }
+
+  EIGEN_ALWAYS_INLINE void moved(Index k, Index row, Scalar /*step*/) {
+    const Column& column = gram_.column(row);
+    if (column.values.size() == 0) return wait(k, row);
+    apply(k, row, column);
+    if (doubts_ > planes_.dimension() && additions_ > 4 * planes_.dimension()) recompute();
+  }
+
+ private:
+  struct Waiting {
+    Index plane;
+    Index place;
+  };
+
+  /// Passes, a vector at a time, rows that are certainly right; never the last of the span.
+  EIGEN_ALWAYS_INLINE Index skip_right(Span span, Index at, const Rule& rule) const {
+    using Pack = Lanes<Score>;
+    const Pack bias = Pack::all(planes_.bias[0]);
+    const Score floor = rule.margin + tolerance_;
+    const Score* sums = sums_.data() + span.first;
+    const Score* signs = signs_.data() + span.first;
+    while (at + Pack::size < span.size && ((Pack::load(sums + at) + bias) * Pack::load(signs + at)).least() > floor) {
+      at += Pack::size;
+    }
+    while (at + 1 < span.size && (sums[at] + planes_.bias[0]) * signs[at] > floor) ++at;
+    return at;
+  }
+
+  /// The true change, which in float can differ from the step.
+  Score unapplied(Index k, Index row) const { return Score{planes_.normal(k).coeff(row)} - applied_.coeff(row, k); }
+
+  Score tolerance(Score mass, Count additions) const {
+    const Score size = mass + planes_.bias.cwiseAbs().maxCoeff();
+    if (!is_finite(size * 4)) fail_overflow("a score");
+    return static_cast<Score>(additions + planes_.dimension() + 4) *
+           (std::numeric_limits<Score>::epsilon() * size + std::numeric_limits<Score>::min());
+  }
+
+  EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column) {
+    const Score change = unapplied(k, row);
+    sums_.col(k) += change * column.values.template cast<Score>();
+    applied_.coeffRef(row, k) = planes_.normal(k).coeff(row);
+    mass_ += std::abs(change) * column.peak;
+    additions_ += 2;
+    tolerance_ = tolerance(mass_, additions_);
+  }
+
+  void apply_all(Index row, const Column& column) {
+    for (Index k = 0; k < planes_.count(); ++k) {
+      if (unapplied(k, row) != 0) apply(k, row, column);
+    }
+  }
+
+  EIGEN_DONT_INLINE void wait(Index k, Index row) {
+    const auto place_of = [&] {
+      return std::find(waiting_rows_.begin(), waiting_rows_.end(), row) - waiting_rows_.begin();
+    };
+    if (place_of() == panel_width) flush();
+    const Index place = place_of();
+    if (place == waiting_rows_.count()) {
+      waiting_rows_.push_back(static_cast<int>(row));
+      waiting_.push_back(gram_.rows()[row]);
+    }
+    const auto same = [&](const Waiting& other) { return other.plane == k && other.place == place; };
+    if (std::none_of(changes_.begin(), changes_.end(), same)) changes_.push_back({k, place});
+  }
+
+  void forget_waiting() {
+    waiting_.clear();
+    waiting_rows_.clear();
+    changes_.clear();
+    waited_ = 0;
+  }
+
+  void flush() {
+    gram_.compute(waiting_, Span::of(waiting_rows_), [&](Index row, const Column& column) { apply_all(row, column); });
+    tolerance_ = tolerance(mass_, additions_);
+    forget_waiting();
+  }
+
+  /// Adds the waiting updates to the estimates of one row, and returns their tolerance.
+  EIGEN_DONT_INLINE Score add_waiting(Index row) {
+    Score mass = mass_;
+    waiting_.for_each(gram_.rows(), Span::consecutive(row, 1), [&](Index /*at*/, const PanelValues<Scalar>& values) {
+      for (const auto& [k, place] : changes_) {
+        const Score change = unapplied(k, waiting_rows_[place]);
+        estimates_.coeffRef(k) += change * values.coeff(place);
+        mass += std::abs(change * values.coeff(place));
+      }
+    });
+    if (!is_finite(mass)) fail_kernel_value();
+    const Score doubt = tolerance(mass, additions_ + 2 * changes_.count());
+    // One row at a time is the slow way to these values, so a panel that fills slowly does not wait for ever.
+    if (++waited_ > planes_.dimension() / 8) flush();
+    return doubt;
+  }
+
+  EIGEN_DONT_INLINE void recompute() {
+    sums_.setZero(planes_.dimension(), planes_.count());
+    applied_.setZero(planes_.dimension(), planes_.count());
+    mass_ = 0;
+    additions_ = doubts_ = 0;
+    tolerance_ = tolerance(0, 0);
+    forget_waiting();
+    const List<int> support = support_of(planes_);
+    gram_.fetch(Span::of(support), [&](Index row, const Column& column) { apply_all(row, column); });
+  }
+
+  EIGEN_DONT_INLINE Score plain_score_of(Index row, Index k) {
+    ++doubts_;
+    const auto coefficients = planes_.normal(k);
+    List<int> missing;
+    for (Index j = 0; j < coefficients.size(); ++j) {
+      if (coefficients.coeff(j) != 0 && gram_.column(j).values.size() == 0) missing.push_back(static_cast<int>(j));
+    }
+    List<Scalar> computed;
+    if (!missing.empty()) {
+      auto alone = gram_.panel();
+      alone.push_back(gram_.rows()[row]);
+      alone.for_each(gram_.rows(), Span::of(missing),
+                     [&](Index /*at*/, const PanelValues<Scalar>& values) { computed.push_back(values[0]); });
+    }
+    Score sum = 0;
+    for (Index j = 0, next = 0; j < coefficients.size(); ++j) {
+      if (coefficients.coeff(j) == 0) continue;
+      const Vector<Scalar>& column = gram_.column(j).values;
+      sum += rounded_product<Score>(coefficients.coeff(j), column.size() == 0 ? computed[next++] : column.coeff(row));
+    }
+    return sum + planes_.bias[k];
+  }
+
+  Gram<Source, K>& gram_;
+  const Weights& planes_;
+  const Targets& targets_;
+  Matrix<Score> sums_;      ///< rows x planes
+  Matrix<Scalar> applied_;  ///< the coefficients that sums_ has
+  Vector<Score> signs_;
+  Score mass_ = 0;
+  Score tolerance_ = 0;
+  Count additions_ = 0;
+  Count doubts_ = 0;
+
+  typename Gram<Source, K>::Held waiting_;
+  List<int> waiting_rows_;
+  List<Waiting> changes_;
+  Index waited_ = 0;  ///< visits
+
+  Vector<Score, Weights::classes> estimates_;
+  Scalar one_ = 1;
+  Index row_ = 0;
+};
+
+}  // namespace perceptron::detail

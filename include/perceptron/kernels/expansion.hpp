@@ -1,0 +1,167 @@
+#pragma once
+
+#include "../loop/rule.hpp"
+#include "gram.hpp"
+
+namespace perceptron::detail {
+
+/// The training rows that have a coefficient in any plane.
+template <class Weights>
+List<int> support_of(const Weights& planes) {
+  List<int> rows;
+  for (Index j = 0; j < planes.dimension(); ++j) {
+    bool used = false;
+    for (Index k = 0; k < planes.count(); ++k) used = used || planes.normal(k).coeff(j) != 0;
+    if (used) rows.push_back(static_cast<int>(j));
+  }
+  return rows;
+}
+
+/// One of the perceptrons that a run passed through, for Freund and Schapire's vote.
+template <Real Scalar>
+struct Voter {
+  Index row;  ///< the support row whose coefficient changed by `step` to make it; -1 for the start
+  Scalar step;
+  Scalar bias;
+  Count votes;  ///< the visits after which it was the running one
+};
+
+/// A trained dual model: the sum of c_j K(x_j, x) over its support rows, plus a bias. It owns copies of those rows.
+template <Real Scalar, int Classes, Kernel K>
+class Expansion {
+  using Score = Wide<Scalar>;
+  using Lane = PanelValues<Score>;
+
+ public:
+  using Scores = Eigen::Matrix<Score, Eigen::Dynamic, Classes, Classes == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
+
+  List<int> support;                               ///< the numbers of the support rows in the training set
+  Planes<Scalar, Classes, Eigen::Dynamic> planes;  ///< over the support rows
+  List<Voter<Scalar>> voters;                      ///< if there are any, they decide
+
+  Expansion() = default;
+
+  /// From coefficients over all the training rows.
+  template <Rows Source, class Weights>
+  Expansion(const Source& rows, const Weights& all) : support(support_of(all)), planes(all.count(), support.count()) {
+    Store<Scalar, Source::sparse> store{rows.dimension()};
+    for (Index j = 0; j < support.count(); ++j) {
+      store.push_back(rows[support[j]]);
+      for (Index k = 0; k < all.count(); ++k) planes.normal(k)[j] = all.normal(k)[support[j]];
+    }
+    planes.bias = all.bias;
+    hold(std::move(store));
+  }
+
+  /// Takes the support rows. Only the kind that is held gets compiled, so a user's kernel need not take both.
+  template <class Held>
+  void hold(Held store) {
+    store_ = std::move(store);
+    score_ = &score<Held>;
+  }
+
+  const auto& store() const { return store_; }
+  bool empty() const { return score_ == nullptr; }
+  Index dimension() const {
+    return std::visit([](const auto& store) { return store.width; }, store_);
+  }
+
+  /// The plain scores of a batch, one row each. Rows of weight 0 get zeros.
+  template <Batch Data>
+  Scores decide_all(const K& kernel, const Data& data, int threads) const {
+    require_dimension(dimension_of(data), dimension());
+    Scores scores = Scores::Zero(size_of(data), planes.count());
+    for_each_block<Scalar, Eigen::Dynamic>(data, 4 * panel_width, threads,
+                                           [&]<Rows Source>(const Source& rows, Span span, Index offset) {
+                                             Store<Scalar, Source::sparse> queries{dimension()};
+                                             for (Index at = 0; at < span.size; ++at) {
+                                               checked_length<Scalar>(rows[span[at]], offset + span[at]);
+                                               queries.push_back(rows[span[at]]);
+                                             }
+                                             const Scores block = score_(*this, kernel, std::move(queries));
+                                             for (Index at = 0; at < span.size; ++at)
+                                               scores.row(offset + span[at]) = block.row(at);
+                                           });
+    return scores;
+  }
+
+  template <class Row>
+  Vector<Score, Classes> decide(const K& kernel, const Row& x) const {
+    checked_length<Scalar>(x, -1);
+    Store<Scalar, !EigenDense<Row>> query{dimension()};
+    query.push_back(x);
+    return score_(*this, kernel, std::move(query)).row(0).transpose();
+  }
+
+  template <Batch Data>
+  Vector<int> predict_all(const K& kernel, const Data& data, int threads) const {
+    const Scores scores = decide_all(kernel, data, threads);
+    Vector<int> labels(scores.rows());
+    for (Index i = 0; i < labels.size(); ++i) labels[i] = row_weight(data, i) == 0 ? 0 : predicted_label(scores.row(i));
+    return labels;
+  }
+
+ private:
+  using AnyStore = std::variant<DenseStore<Scalar>, SparseStore<Scalar>>;
+
+  template <class Held>
+  static Scores score(const Expansion& self, const K& kernel, const AnyStore& queries) {
+    const auto rows = std::get<Held>(self.store_).rows();
+    const Index size = std::visit([](const auto& store) { return store.rows().size(); }, queries);
+    Scores scores(size, self.planes.count());
+    Panel<Scalar, decltype(rows)::sparse, K> panel(kernel, rows.dimension());
+    for (Index first = 0; first < size; first += panel_width) {
+      const Index count = std::min(panel_width, size - first);
+      panel.clear();
+      for (Index i = first; i < first + count; ++i) {
+        std::visit([&](const auto& store) { panel.push_back(store.rows()[i]); }, queries);
+      }
+      const List<Lane> sums = self.voters.empty() ? self.sum(panel, rows) : self.vote(panel, rows);
+      for (Index k = 0; k < scores.cols(); ++k) {
+        for (Index i = 0; i < count; ++i) {
+          if (!is_finite(sums[k][i])) fail_kernel_value();
+          scores(first + i, k) = sums[k][i];
+        }
+      }
+    }
+    return scores;
+  }
+
+  /// Each lane is one query, summing over the support rows in order.
+  template <class Queries, Rows Source>
+  List<Lane> sum(const Queries& panel, const Source& rows) const {
+    List<Lane> sums(static_cast<std::size_t>(planes.count()), Lane::Zero());
+    panel.for_each(rows, Span::consecutive(0, rows.size()), [&](Index j, const PanelValues<Scalar>& values) {
+      const Lane widened = values.template cast<Score>();
+      for (Index k = 0; k < planes.count(); ++k) {
+        if (const Score c = planes.normal(k).coeff(j); c != 0) sums[k] += widened * c + Score{0};
+      }
+    });
+    for (Index k = 0; k < planes.count(); ++k) sums[k] += planes.bias[k];
+    return sums;
+  }
+
+  /// The votes for +1 less those for -1, as a share of all. Each voter differs from the last by one kernel value.
+  template <class Queries, Rows Source>
+  List<Lane> vote(const Queries& panel, const Source& rows) const {
+    List<Lane> values;
+    panel.for_each(rows, Span::consecutive(0, rows.size()),
+                   [&](Index /*j*/, const PanelValues<Scalar>& row) { values.push_back(row.template cast<Score>()); });
+    Lane running = Lane::Zero();
+    Lane lead = Lane::Zero();
+    Score total = 0;
+    for (const Voter<Scalar>& voter : voters) {
+      if (voter.row >= 0) running += values[voter.row] * Score{voter.step} + Score{0};
+      const auto votes = static_cast<Score>(voter.votes);
+      for (Index i = 0; i < panel.size(); ++i) lead[i] += running[i] + voter.bias > 0 ? votes : -votes;
+      total += votes;
+    }
+    for (Index i = 0; i < panel.size(); ++i) lead[i] = is_finite(running[i]) ? lead[i] / total : running[i];
+    return {lead};
+  }
+
+  AnyStore store_;
+  Scores (*score_)(const Expansion&, const K&, const AnyStore&) = nullptr;
+};
+
+}  // namespace perceptron::detail

@@ -1,0 +1,239 @@
+#pragma once
+
+// Kernel values in blocks: a matrix product of any rows with a panel of up to 64.
+//
+// Each value is summed in one vector lane, feature by feature, so it depends on its two rows alone and not on the block
+// that they fell in. Eigen's general product does not promise that, and without it a model would depend on the memory
+// budget and the thread count, and prediction could disagree with training.
+
+#include "../core/span.hpp"
+#include "../data/rows.hpp"
+#include "kernel.hpp"
+
+namespace perceptron::detail {
+
+inline constexpr Index panel_width = 64;
+
+template <Real Scalar>
+using PanelValues = Eigen::Array<Scalar, panel_width, 1>;
+
+/// The rows of a panel, transposed, in strips as wide as the registers allow.
+template <Real Scalar>
+class DensePanel {
+  using Pack = Lanes<Scalar>;
+  static constexpr std::size_t packs = many_registers ? 4 : 2;
+  static constexpr std::size_t tall = many_registers ? 6 : 5;
+  static constexpr Index strip = Index{packs} * Pack::size;
+
+ public:
+  explicit DensePanel(Index dimension) : dimension_(dimension) {}
+  void clear() {}
+
+  template <class Row>
+  void set(Index place, const Row& x) {
+    if (place / strip == strips_.count()) strips_.push_back(Vector<Scalar>::Zero(strip * dimension_));
+    Scalar* column = strips_[place / strip].data() + place % strip;
+    if constexpr (!EigenDense<Row>) {
+      for (Index j = 0; j < dimension_; ++j) column[j * strip] = 0;
+    }
+    for_each_entry(x, [&](Index j, Scalar value) { column[j * strip] = value; });
+  }
+
+  /// Calls use(at, sums) with the dot products, or squared distances, of row span[at] and the first `count` places.
+  template <bool Distance, Rows Source, class Use>
+  void for_each(const Source& rows, Span span, Index count, const Use& use) const {
+    Index at = 0;
+    for (; at + Index{tall} <= span.size; at += Index{tall}) block<Distance, tall>(rows, span, at, count, use);
+    for (; at < span.size; ++at) block<Distance, 1>(rows, span, at, count, use);
+  }
+
+ private:
+  template <bool Distance, std::size_t Height, Rows Source, class Use>
+  void block(const Source& rows, Span span, Index at, Index count, const Use& use) const {
+    std::array<const Scalar*, Height> x{};
+    std::array<PanelValues<Scalar>, Height> sums;
+    for (std::size_t r = 0; r < Height; ++r) {
+      x[r] = rows[span[at + static_cast<Index>(r)]].data();
+      sums[r].setZero();
+    }
+    for (Index first = 0; first < count; first += strip) {
+      if (count - first <= Pack::size) {
+        multiply<Distance, 1>(x, first, sums);
+      } else {
+        multiply<Distance, packs>(x, first, sums);
+      }
+    }
+    for (std::size_t r = 0; r < Height; ++r) use(at + static_cast<Index>(r), sums[r]);
+  }
+
+  template <bool Distance, std::size_t Width, std::size_t Height>
+  EIGEN_DONT_INLINE void multiply(const std::array<const Scalar*, Height>& x, Index first,
+                                  std::array<PanelValues<Scalar>, Height>& out) const {
+    std::array<std::array<Pack, Width>, Height> sums;
+    PERCEPTRON_UNROLL
+    for (std::size_t r = 0; r < Height; ++r) {
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c < Width; ++c) sums[r][c] = Pack::all(0);
+    }
+    const Scalar* z = strips_[first / strip].data();
+    for (Index j = 0; j < dimension_; ++j, z += strip) {
+      PERCEPTRON_UNROLL
+      for (std::size_t r = 0; r < Height; ++r) {
+        const Pack value = Pack::all(x[r][j]);
+        PERCEPTRON_UNROLL
+        for (std::size_t c = 0; c < Width; ++c) {
+          const Pack other = Pack::load(z + static_cast<Index>(c) * Pack::size);
+          // The difference is taken first: |x|^2 + |z|^2 - 2 x.z would cancel on data far from the origin.
+          sums[r][c].add_product(Distance ? value - other : value, Distance ? value - other : other);
+        }
+      }
+    }
+    PERCEPTRON_UNROLL
+    for (std::size_t r = 0; r < Height; ++r) {
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c < Width; ++c)
+        sums[r][c].store(out[r].data() + first + static_cast<Index>(c) * Pack::size);
+    }
+  }
+
+  Index dimension_;
+  List<Vector<Scalar>> strips_;
+};
+
+/// The same for sparse rows: for each feature, a chain of the places that have it. Sums are kept in Wide, because a
+/// distance has to come from |x|^2 + |z|^2 - 2 x.z.
+template <Real Scalar>
+class SparsePanel {
+  using Sums = PanelValues<Wide<Scalar>>;
+
+ public:
+  explicit SparsePanel(Index dimension) { heads_.set_count(dimension); }
+
+  void clear() {
+    for (const Entry& entry : entries_) heads_[entry.feature] = 0;
+    entries_.set_count(1);
+  }
+
+  template <class Row>
+  void set(Index place, const Row& x) {
+    squares_[place] = squares_of(x);
+    for_each_entry(x, [&](Index j, Scalar value) {
+      if (value == 0) return;
+      entries_.push_back({value, static_cast<int>(place), static_cast<int>(j), heads_[j]});
+      heads_[j] = static_cast<int>(entries_.count() - 1);
+    });
+  }
+
+  template <bool Distance, Rows Source, class Use>
+  void for_each(const Source& rows, Span span, Index /*count*/, const Use& use) const {
+    for (Index at = 0; at < span.size; ++at) {
+      const auto x = rows[span[at]];
+      Sums sums = Sums::Zero();
+      for_each_entry(x, [&](Index j, Wide<Scalar> value) {
+        for (int link = heads_[j]; link != 0; link = entries_[link].next) {
+          sums.coeffRef(entries_[link].place) += rounded_product<Wide<Scalar>>(value, entries_[link].value);
+        }
+      });
+      if constexpr (Distance) sums = ((squares_ + squares_of(x)) - 2 * sums).abs();
+      PanelValues<Scalar> narrowed = sums.template cast<Scalar>();
+      use(at, narrowed);
+    }
+  }
+
+ private:
+  struct Entry {
+    Scalar value;
+    int place;
+    int feature;
+    int next;  ///< 0 ends the chain
+  };
+
+  template <class Row>
+  static Wide<Scalar> squares_of(const Row& x) {
+    Wide<Scalar> sum = 0;
+    for_each_entry(x, [&](Index /*j*/, Wide<Scalar> value) { sum += rounded_product(value, value); });
+    return sum;
+  }
+
+  List<int> heads_;
+  List<Entry> entries_{Entry{}};
+  Sums squares_ = Sums::Zero();
+};
+
+/// Calls use(x) with a row as an Eigen vector, for a user's kernel.
+template <class Row, class Use>
+auto as_eigen(const Row& x, const Use& use) {
+  if constexpr (EigenDense<Row>) {
+    return use(x);
+  } else {
+    using Column = std::remove_cvref_t<decltype(*x.columns)>;
+    using Sparse = Eigen::SparseMatrix<std::remove_cvref_t<decltype(*x.values)>, Eigen::ColMajor, Column>;
+    const std::array<Column, 2> ends{0, static_cast<Column>(x.count)};
+    const Eigen::Map<const Sparse> matrix(x.dimension, 1, x.count, ends.data(), x.columns, x.values);
+    return use(matrix.col(0));
+  }
+}
+
+/// Up to `panel_width` rows, to compare other rows with. `Sparse` is the kind of those others.
+template <Real Scalar, bool Sparse, Kernel K>
+class Panel {
+  using Packed = std::conditional_t<Sparse, SparsePanel<Scalar>, DensePanel<Scalar>>;
+
+ public:
+  Panel(const K& kernel, Index dimension) : kernel_(&kernel), rows_{dimension} {}
+
+  Index size() const { return size_; }
+  void clear() {
+    rows_.clear();
+    size_ = 0;
+  }
+
+  template <class Row>
+  void push_back(const Row& x) {
+    if constexpr (BuiltInKernel<K>) {
+      rows_.set(size_, x);
+    } else {
+      rows_.push_back(x);
+    }
+    ++size_;
+  }
+
+  /// Calls use(at, values) with the kernel values of row span[at] and the panel's rows. Those past size() mean nothing.
+  template <Rows Source, class Use>
+  void for_each(const Source& rows, Span span, const Use& use) const {
+    if constexpr (BuiltInKernel<K>) {
+      const auto finish = [&](Index at, PanelValues<Scalar>& values) {
+        kernel_->apply(values);
+        use(at, values);
+      };
+      if (kernel_->uses_distance()) return rows_.template for_each<true>(rows, span, size_, finish);
+      rows_.template for_each<false>(rows, span, size_, finish);
+    } else {
+      PanelValues<Scalar> values = PanelValues<Scalar>::Zero();
+      for (Index at = 0; at < span.size; ++at) {
+        as_eigen(rows[span[at]], [&](const auto& x) {
+          for (Index place = 0; place < size_; ++place) {
+            values[place] = as_eigen(rows_.rows()[place], [&](const auto& z) { return call(x, z); });
+          }
+        });
+        use(at, values);
+      }
+    }
+  }
+
+ private:
+  template <class X, class Z>
+  Scalar call(const X& x, const Z& z) const {
+    constexpr bool callable = std::is_invocable_r_v<Scalar, const K&, const X&, const Z&>;
+    static_assert(callable,
+                  "a kernel takes two Eigen vectors and returns a number: [](const auto& x, const auto& z) { ... }");
+    if constexpr (callable) return static_cast<Scalar>((*kernel_)(x, z));
+    return 0;
+  }
+
+  const K* kernel_;
+  std::conditional_t<BuiltInKernel<K>, Packed, Store<Scalar, Sparse>> rows_;
+  Index size_ = 0;
+};
+
+}  // namespace perceptron::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+// The core of the library: every model, the stop policies and the metrics. It needs Eigen only.
+
+#include "loop/held_out.hpp"
+#include "models/dual.hpp"
+#include "models/metrics.hpp"
+#include "models/multiclass.hpp"
+#include "models/multiclass_dual.hpp"
+#include "models/primal.hpp"

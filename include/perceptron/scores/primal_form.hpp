@@ -1,0 +1,69 @@
+#pragma once
+
+#include "../data/survey.hpp"
+#include "blocks.hpp"
+#include "predict.hpp"
+
+namespace perceptron::detail {
+
+/// The primal form for a Learner: the weights are those of the features. It checks the rows once, and picks the way
+/// to find mistakes that suits them.
+template <Rows Source, int Classes, int Dim>
+class PrimalForm {
+  using Scalar = typename Source::Scalar;
+
+ public:
+  PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
+    if constexpr (Source::sparse) {
+      longest_ = survey(rows, targets.active());
+    } else {
+      dense_.epochs = epochs;
+      dense_.lengths.resize(rows.size());
+      if (uses_bytes<Classes, Dim> && ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
+        dense_.bytes = ByteRows(rows.size(), rows.dimension());
+      }
+      longest_ = survey(rows, targets.active(), [&](Index i, [[maybe_unused]] const auto& x, Scalar length) {
+        dense_.lengths.coeffRef(i) = length;
+        if constexpr (uses_bytes<Classes, Dim>) {
+          if (!dense_.bytes.empty()) dense_.bytes.set(i, x, length);
+        }
+      });
+    }
+  }
+
+  /// At least the length of every row.
+  Scalar longest() const { return longest_; }
+
+  template <int Layout>
+  auto scores(const Planes<Scalar, Classes, Dim, Layout>& planes, const Task& task) const {
+    using Weights = Planes<Scalar, Classes, Dim, Layout>;
+    if constexpr (Classes == 1 && !Source::sparse) {
+      return DenseScores<Source, Weights>(rows_, planes, task, dense_);
+    } else if constexpr (Layout == Eigen::RowMajor) {
+      return BlockScores<Source, Weights>(rows_, planes, task, dense_);
+    } else {
+      return PlainScores<Source, Weights>(rows_, planes, task);
+    }
+  }
+
+  template <class Weights>
+  static auto event(const Progress& progress, Index row, const Weights& planes, int first_class) {
+    return PrimalEvent<decltype(planes.weights), decltype(planes.public_bias())>{progress, row, planes.weights,
+                                                                                 planes.public_bias(), first_class};
+  }
+
+  template <class Weights, TrainingSet Data>
+  static Vector<int> predict(const Weights& planes, const Data& data) {
+    Planes<Scalar, Classes, Dim> by_feature;
+    by_feature.weights = planes.weights;
+    by_feature.bias = planes.bias;
+    return predict_all(by_feature, data, 1);
+  }
+
+ private:
+  Source rows_;
+  DenseSurvey<Scalar> dense_;
+  Scalar longest_ = 0;
+};
+
+}  // namespace perceptron::detail
