@@ -1,6 +1,6 @@
 #pragma once
 
-// The core of the library: every model, the stop policies and the metrics. It needs Eigen only.
+// The core of the library: every model, the stop policies, the metrics and separability. It needs Eigen only.
 
 #include "loop/held_out.hpp"
 #include "models/dual.hpp"
@@ -8,3 +8,4 @@
 #include "models/multiclass.hpp"
 #include "models/multiclass_dual.hpp"
 #include "models/primal.hpp"
+#include "separability/separability.hpp"

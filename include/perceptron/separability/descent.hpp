@@ -1,0 +1,80 @@
+#pragma once
+
+#include "../core/random.hpp"
+#include "signed_rows.hpp"
+
+namespace perceptron::detail {
+
+/// The same problem as ActiveSet's, one multiplier at a time (Hildreth, 1957): a perceptron whose step brings the row's
+/// score to exactly 1, and which can take its steps back. It converges only in the limit, but a step costs one row, so
+/// it suits wide data. On inseparable data, the multipliers of a witness's rows grow without end.
+template <bool Sparse>
+class Descent {
+ public:
+  explicit Descent(const SignedRows<Sparse>& rows)
+      : rows_(rows),
+        w_(Vector<double>::Zero(rows.width())),
+        multipliers_(Vector<double>::Zero(rows.size())),
+        before_(multipliers_) {}
+
+  /// One pass over all the rows, and then as much work again and again on those near the margin.
+  void improve(Work& work, int rounds) {
+    before_ = multipliers_;
+    List<int> near;
+    for (int round = 0; round < rounds && work.left > 0; ++round) {
+      near.clear();
+      for (Index row = 0; row < rows_.size(); ++row) {
+        if (step(row) < 1.2 || multipliers_.coeff(row) > 0) near.push_back(static_cast<int>(row));
+      }
+      Index visits = rows_.size();
+      for (; visits < 4 * rows_.size() && !near.empty(); visits += near.count()) {
+        random_.shuffle(near);
+        for (const int row : near) step(row);
+      }
+      work.spend(2 * rows_.row_work() * static_cast<double>(visits));
+    }
+  }
+
+  Finding finding() const {
+    Finding result{w_, {}};
+    for (Index row = 0; row < rows_.size(); ++row) {
+      if (multipliers_[row] > 0) result.multipliers.emplace_back(row, multipliers_[row]);
+    }
+    return result;
+  }
+
+  /// The rows of the data whose multipliers grew most in the last call of `improve`, ascending.
+  List<int> suspects(Index most) const {
+    List<std::pair<double, Index>> growth;
+    for (Index row = 0; row < rows_.size(); ++row) {
+      const double change = (multipliers_[row] - before_[row]) * std::sqrt(rows_.squares(row));
+      if (change > 0) growth.emplace_back(-change, row);
+    }
+    std::sort(growth.begin(), growth.end());
+    List<int> found;
+    for (Index i = 0; i < std::min(most, growth.count()); ++i)
+      found.push_back(static_cast<int>(rows_.source_row(growth[i].second)));
+    std::sort(found.begin(), found.end());
+    return found;
+  }
+
+ private:
+  /// Returns the row's score before the step.
+  double step(Index row) {
+    const double score = rows_.dot(row, w_);
+    const double change = std::max((1 - score) / rows_.squares(row), -multipliers_.coeff(row));
+    if (change != 0) {
+      multipliers_.coeffRef(row) += change;
+      rows_.add_to(w_, change, row);
+    }
+    return score;
+  }
+
+  const SignedRows<Sparse>& rows_;
+  Vector<double> w_;
+  Vector<double> multipliers_;
+  Vector<double> before_;
+  Random random_{0};
+};
+
+}  // namespace perceptron::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "../data/rows.hpp"
+#include "../data/targets.hpp"
+
+namespace perceptron::detail {
+
+/// Counts multiply-adds, so that a search ends at the same point on every machine.
+struct Work {
+  double left;
+  /// Returns whether any is left.
+  bool spend(double amount) { return (left -= amount) > 0; }
+};
+
+/// What a search knows. Any w gives a lower bound on the best margin, min z.w / |w|, and any multipliers m >= 0 give an
+/// upper bound, |sum of m z| / sum of m. When that is 0, they are a witness that the classes' hulls meet.
+struct Finding {
+  Vector<double> w;
+  List<std::pair<Index, double>> multipliers;
+};
+
+/// The rows z = y (x, 1), without the columns that are 0 in all of them. The data is separable when some w has
+/// z.w > 0 for every z. With `standardise`, columns are first centred and scaled, which keeps the verdict and changes
+/// the margin. Sparse rows are centred only in columns that they all fill.
+template <bool Sparse>
+class SignedRows {
+ public:
+  template <Rows Source>
+  SignedRows(const Source& rows, Span span, const Targets& targets, bool bias, bool standardise)
+      : span_(span), dimension_(rows.dimension()), bias_(bias) {
+    const List<int> places = find_columns(rows);
+    centres_.setZero(columns_.count());
+    scales_.setOnes(columns_.count());
+    if (standardise) find_scales(rows, places);
+    store_.width = columns_.count() + (bias ? 1 : 0);
+    store_.values.make_room(Sparse ? entries_ + span.size : span.size * store_.width);
+    for (Index at = 0; at < span.size; ++at) {
+      const double y = targets.label(span[at]);
+      const auto put = [&](Index place, double value) {
+        if constexpr (Sparse) {
+          store_.add_entry(place, value);
+        } else {
+          store_.values.push_back(value);
+        }
+      };
+      for_each_entry(rows[span[at]], [&](Index j, auto stored) {
+        const auto value = static_cast<double>(stored);
+        const Index place = places[j];
+        if (place >= 0) put(place, y * (standardise ? (value - centres_.coeff(place)) / scales_.coeff(place) : value));
+      });
+      if (bias) put(columns_.count(), y);
+      if constexpr (Sparse) {
+        store_.end_row();
+      } else {
+        ++store_.height;
+      }
+    }
+    squares_.setZero(span.size);
+    for (Index i = 0; i < size(); ++i)
+      for_each_entry((*this)[i], [&](Index /*j*/, double z) { squares_.coeffRef(i) += z * z; });
+  }
+
+  Index size() const { return span_.size; }
+  Index width() const { return store_.width; }
+  auto operator[](Index i) const { return store_.rows()[i]; }
+  double squares(Index i) const { return squares_.coeff(i); }
+  double radius() const { return std::sqrt(squares_.maxCoeff()); }
+  /// The work of one dot product. A scattered multiply-add takes about as long as eight in a vector.
+  double row_work() const {
+    return (Sparse ? 8.0 : 1.0) * static_cast<double>(store_.values.size()) / static_cast<double>(size()) + 16;
+  }
+  Index source_row(Index i) const { return span_[i]; }
+
+  double dot(Index i, const Vector<double>& w) const {
+    if constexpr (Sparse) {
+      return plain_score((*this)[i], [&](Index j) { return w.coeff(j); }, 0.0);
+    } else {
+      return (*this)[i].dot(w);
+    }
+  }
+  void add_to(Vector<double>& w, double step, Index i) const { add_scaled(w.head(w.size()), step, (*this)[i]); }
+
+  /// An upper bound on the best margin of these rows.
+  double margin_above(const Finding& finding) const {
+    Vector<double> sum = Vector<double>::Zero(width());
+    double total = 0;
+    double size = 0;
+    for (const auto& [i, multiplier] : finding.multipliers) {
+      add_to(sum, multiplier, i);
+      total += multiplier;
+      size += multiplier * std::sqrt(squares(i));
+    }
+    const double bound = (sum.norm() + 8 * std::numeric_limits<double>::epsilon() * size) / total;
+    return is_finite(bound) ? bound : radius();
+  }
+
+  /// The weights over the original columns, with the bias last, that score as `w` does here.
+  Vector<double> original(const Vector<double>& w) const {
+    Vector<double> weights = Vector<double>::Zero(dimension_ + 1);
+    if (bias_) weights[dimension_] = w[columns_.count()];
+    for (Index place = 0; place < columns_.count(); ++place) {
+      weights[columns_[place]] = w[place] / scales_[place];
+      weights[dimension_] -= weights[columns_[place]] * centres_[place];
+    }
+    return weights;
+  }
+
+ private:
+  /// The place of each column here, or -1.
+  template <Rows Source>
+  List<int> find_columns(const Source& rows) {
+    List<int> places;
+    places.set_count(dimension_, -1);
+    for (Index at = 0; at < span_.size; ++at) {
+      for_each_entry(rows[span_[at]], [&](Index j, auto value) {
+        places[j] = value == 0 ? places[j] : 0;
+        ++entries_;
+      });
+    }
+    for (Index j = 0; j < dimension_; ++j) {
+      if (places[j] < 0) continue;
+      places[j] = static_cast<int>(columns_.count());
+      columns_.push_back(j);
+    }
+    return places;
+  }
+
+  /// The median of each column, and the median distance from it of the values that differ, so that one wild value
+  /// cannot flatten the rest.
+  template <Rows Source>
+  void find_scales(const Source& rows, const List<int>& places) {
+    List<List<double>> values(columns_.size());
+    for (Index at = 0; at < span_.size; ++at) {
+      for_each_entry(rows[span_[at]], [&](Index j, auto value) {
+        if (places[j] >= 0) values[places[j]].push_back(static_cast<double>(value));
+      });
+    }
+    const auto median = [](List<double>& list) {
+      std::nth_element(list.begin(), list.begin() + list.count() / 2, list.end());
+      return list[list.count() / 2];
+    };
+    for (Index place = 0; place < columns_.count(); ++place) {
+      List<double>& column = values[place];
+      if (bias_ && column.count() == span_.size) centres_[place] = median(column);
+      for (double& value : column) value = std::abs(value - centres_[place]);
+      std::erase(column, 0.0);
+      if (!column.empty()) scales_[place] = median(column);
+    }
+  }
+
+  Span span_;
+  Index dimension_;
+  bool bias_;
+  Index entries_ = 0;
+  List<Index> columns_;
+  Vector<double> centres_;
+  Vector<double> scales_;
+  Store<double, Sparse> store_;
+  Vector<double> squares_;
+};
+
+}  // namespace perceptron::detail
