@@ -32,6 +32,10 @@ double checked_row_weight(const Data& data, Index row) {
   return weight;
 }
 
+[[noreturn]] inline void fail_one_class(Count label) {
+  fail("every row has label ", label, ": there is only one class, so add rows of another");
+}
+
 inline void require_shape(Index classes, Index dimension) {
   if (dimension < 1) fail("the data has no features");
   if (dimension > limits::features) fail("there are ", dimension, " features; the limit is ", limits::features);
@@ -89,9 +93,7 @@ class Targets {
   }
 
   void require_two_classes() const {
-    if (lowest_ == highest_) {
-      fail("every row has label ", lowest_, ": there is only one class, so add rows of another");
-    }
+    if (lowest_ == highest_) fail_one_class(lowest_);
   }
 
  private:

@@ -180,6 +180,25 @@ Either<Left, Right> operator|(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }
 
+/// A policy that is chosen at run time: without a value, it never stops.
+template <StopPolicy Policy>
+class Maybe {
+ public:
+  explicit Maybe(std::optional<Policy> policy) : policy_(std::move(policy)) {}
+
+  template <class Accuracy>
+  EIGEN_ALWAYS_INLINE Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
+    return policy_ ? detail::ask(*policy_, progress, accuracy_on) : std::nullopt;
+  }
+  Count horizon(const Progress& progress) { return policy_ ? detail::horizon(*policy_, progress) : detail::unlimited; }
+  Count max_epochs() const { return policy_ ? detail::max_epochs(*policy_) : detail::unlimited; }
+  bool counts_epochs_only() const { return !policy_ || detail::counts_epochs_only(*policy_); }
+  bool uses_accuracy() const { return policy_ && detail::uses_accuracy(*policy_); }
+
+ private:
+  std::optional<Policy> policy_;
+};
+
 /// The policy of `fit` when none is given.
 inline Either<NoMisclassification, MaxEpochs> by_default() { return NoMisclassification{} | MaxEpochs{1000}; }
 

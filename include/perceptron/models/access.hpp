@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../data/targets.hpp"
 #include "trainable.hpp"
 
 namespace perceptron::detail {
@@ -58,6 +59,8 @@ struct Access {
   template <Primal Model>
   static void restart(Model& whole, Index planes, Index dimension) {
     auto& m = base<typename Model::PrimalBase>(whole);
+    require_shape(planes, dimension);
+    require_dimension(dimension, m.declared_ ? m.dimension() : decltype(m.state_.running)::dim);
     m.commit(m.declared_ ? m.fresh(m.planes(), m.dimension()) : m.fresh(planes, dimension));
   }
 

@@ -33,18 +33,9 @@ class DualPerceptron : public detail::KernelModel<Scalar, 1, K> {
     }
     const auto& expansion = this->expansion();
     if (!expansion.voters.empty()) detail::fail("a vote is not one hyperplane: use Keep::Average with to_primal");
-    Vector<Wide<Scalar>> weights = Vector<Wide<Scalar>>::Zero(this->dimension());
-    std::visit(
-        [&](const auto& store) {
-          for (Index j = 0; j < expansion.support.count(); ++j) {
-            detail::add_scaled(weights.head(weights.size()), Wide<Scalar>{expansion.planes.weights[j]},
-                               store.rows()[j]);
-          }
-        },
-        expansion.store());
     Options options = this->options();
     if (options.keep == Keep::Vote) options.keep = Keep::Last;
-    return {Vector<Scalar>(weights.template cast<Scalar>()), this->bias(), options};
+    return {Vector<Scalar>(expansion.linear_planes().row(0).head(this->dimension())), this->bias(), options};
   }
 };
 

@@ -70,6 +70,12 @@ class Confusion {
   /// Of the rows of `label`, the share predicted so; 0 if there are none.
   double recall(int label) const { return share(count(label, label), rows(label)); }
 
+  /// Calls visit(truth, predicted, rows) for each pair that occurs.
+  template <std::invocable<int, int, double> Visit>
+  void for_each(Visit visit) const {
+    for (const auto& [pair, weight] : counts_) visit(pair.first, pair.second, weight);
+  }
+
   /// The labels that occur, true or predicted, ascending.
   std::vector<int> labels() const {
     std::vector<int> all;

@@ -6,6 +6,12 @@
 
 namespace perceptron::detail {
 
+template <class Weights>
+auto primal_event(const Progress& progress, Index row, const Weights& planes, int first_class) {
+  using Event = PrimalEvent<decltype(planes.weights), decltype(planes.public_bias())>;
+  return Event{progress, row, planes.weights, planes.public_bias(), first_class};
+}
+
 /// The primal form for a Learner: the weights are those of the features. It checks the rows once, and picks the way
 /// to find mistakes that suits them.
 template <Rows Source, int Classes, int Dim>
@@ -48,8 +54,7 @@ class PrimalForm {
 
   template <class Weights>
   static auto event(const Progress& progress, Index row, const Weights& planes, int first_class) {
-    return PrimalEvent<decltype(planes.weights), decltype(planes.public_bias())>{progress, row, planes.weights,
-                                                                                 planes.public_bias(), first_class};
+    return primal_event(progress, row, planes, first_class);
   }
 
   template <class Weights, TrainingSet Data>
