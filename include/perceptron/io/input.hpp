@@ -107,6 +107,7 @@ class Blocks {
 
   const Input& input() const { return input_; }
   Count line() const { return next_.line; }
+  bool at_end() const { return !more_ && rest_.empty(); }
 
   /// Whole lines from the start of what is left, to recognise the layout by.
   Block preview() const {

@@ -57,8 +57,8 @@ void transfer_planes(Archive& archive, const std::string& name, Weights& planes)
   archive.numbers(name + "-bias", planes.bias.data(), planes.bias.size());
 }
 
-template <int Classes, class Archive>
-void transfer_shape(Archive& archive, Index& planes, Index& dimension) {
+template <int Classes, class Archive, class Dimension>
+void transfer_shape(Archive& archive, Index& planes, Dimension& dimension) {
   archive.field("shape", planes, dimension);
   archive.require(Classes == 1 ? planes == 1 : planes >= 2 && planes <= limits::classes,
                   "the number of classes is wrong");

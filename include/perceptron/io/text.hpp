@@ -40,6 +40,13 @@ inline std::string escaped(std::string_view text, bool ascii_only = false) {
   return out + '"';
 }
 
+/// As one cell of a CSV.
+inline std::string csv_quoted(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  return out + '"';
+}
+
 /// A user's text inside a message: short, and harmless to a terminal.
 inline std::string shown(std::string_view text) {
   return escaped(text.substr(0, 60)) + (text.size() > 60 ? "..." : "");

@@ -66,6 +66,22 @@ class Expansion {
     return std::visit([](const auto& store) { return store.width; }, store_);
   }
 
+  /// For the linear kernel: the sum of c_j x_j for each plane, with the bias last.
+  Matrix<Scalar> linear_planes() const {
+    Matrix<Score> sums = Matrix<Score>::Zero(dimension() + 1, planes.count());
+    for (Index k = 0; k < planes.count(); ++k) {
+      for (Index j = 0; j < support.count(); ++j) {
+        std::visit(
+            [&](const auto& held) {
+              add_scaled(sums.col(k).head(dimension()), Score{planes.normal(k)[j]}, held.rows()[j]);
+            },
+            store_);
+      }
+      sums(dimension(), k) = planes.bias[k];
+    }
+    return sums.transpose().template cast<Scalar>();
+  }
+
   /// The plain scores of a batch, one row each. Rows of weight 0 get zeros.
   template <Batch Data>
   Scores decide_all(const K& kernel, const Data& data, int threads) const {

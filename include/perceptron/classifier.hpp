@@ -1,0 +1,10 @@
+#pragma once
+
+// Classifier, for a table as people have it, with cross-validation, streaming, inspection, pictures and export.
+
+#include "classifier/classifier.hpp"
+#include "classifier/classifier_file.hpp"
+#include "classifier/export.hpp"
+#include "classifier/picture.hpp"
+#include "classifier/stream.hpp"
+#include "classifier/validation.hpp"

@@ -1,0 +1,57 @@
+#pragma once
+
+// A linear Classifier as plain weights, and which of them matter most.
+
+#include "classifier.hpp"
+
+namespace perceptron {
+
+/// The weights on the encoded features with the bias last: one row for two classes, otherwise one a class.
+inline Matrix<double> linear_planes(const Classifier& classifier) {
+  return std::visit(
+      [&]<class Model>(const Model& model) -> Matrix<double> {
+        if constexpr (detail::Primal<Model>) {
+          return detail::Relay::joined(model.weights(), model.bias());
+        } else {
+          const auto& expansion = detail::Access::parts(model).expansion;
+          if (model.kernel() != kernel::Any{} || !expansion.voters.empty()) {
+            detail::fail("this model has a kernel or a vote, so it has no weights on the columns: train a linear one");
+          }
+          return expansion.linear_planes();
+        }
+      },
+      classifier.model());
+}
+
+struct NamedWeight {
+  std::string feature;
+  /// The change in the score for one standard deviation of a number (for svmlight, its largest magnitude), or for a
+  /// word being there.
+  double weight;
+};
+
+/// For each row of `linear_planes`, at most `most` weights that are not 0, largest first.
+inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& classifier,
+                                                             Index most = limits::features) {
+  const Encoder& encoder = classifier.encoder();
+  Matrix<double> planes = linear_planes(classifier);
+  for (Index j = 0; encoder.scaling == Scaling::None && j < encoder.scale.count(); ++j) {
+    if (!encoder.is_table() || encoder.is_text[j] == 0)
+      planes.col(encoder.is_table() ? encoder.offsets[j] : j) *= encoder.scale[j];
+  }
+  std::vector<std::vector<NamedWeight>> result;
+  for (Index k = 0; k < planes.rows(); ++k) {
+    List<Index> order;
+    for (Index j = 0; j < encoder.dimension(); ++j) {
+      if (planes(k, j) != 0) order.push_back(j);
+    }
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return std::abs(planes(k, a)) > std::abs(planes(k, b)); });
+    std::vector<NamedWeight>& weights = result.emplace_back();
+    for (Index i = 0; i < std::min(most, order.count()); ++i)
+      weights.push_back({encoder.feature_name(order[i]), planes(k, order[i])});
+  }
+  return result;
+}
+
+}  // namespace perceptron
