@@ -1,0 +1,258 @@
+// The command line. Exit codes: 0 done, 1 bad data or a failed read or write, 2 bad usage.
+
+#include <CLI/CLI.hpp>
+#include <thread>
+
+#include "commands.hpp"
+
+namespace cli {
+namespace {
+
+/// Refuses NaN and infinity too, which CLI11's own ranges let through.
+CLI::Validator within(double low, double high, const std::string& description) {
+  return {[=](const std::string& text) {
+            const std::optional<double> value = pc::detail::parse_number(text);
+            return value && *value >= low && *value <= high ? "" : text + " is not " + description;
+          },
+          ""};
+}
+CLI::Validator positive() { return within(1e-300, 1e300, "a number above 0"); }
+CLI::Validator at_least(int low) { return within(low, 1e15, "a number from " + std::to_string(low)); }
+CLI::Validator finite() { return within(-1e300, 1e300, "a number"); }
+
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> names;
+  for (const auto& choice : choices) names.push_back(choice.first);
+  const auto set = [&target, choices](const std::string& chosen) {
+    for (const auto& [key, value] : choices) {
+      if (key == chosen) target = value;
+    }
+  };
+  return app.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(names))->type_name("");
+}
+
+template <class Value>
+CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<Value>& target, const std::string& help) {
+  return app.add_option(name, target, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+}
+
+void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
+  pc::ReadOptions& read = request.read;
+  app.add_option("DATA", request.data, "A table or an svmlight file; - is standard input")->required();
+  app.add_option("--threads", request.threads, "Default: all cores. Never changes a result")
+      ->check(within(1, 1024, "1 to 1024"));
+  app.option_defaults()->group("Reading (a column is a name, or a number from 1)");
+  if (chooses_columns) {
+    app.add_option("--label", read.label, "The column to predict. Default: the last");
+    add_list(app, "--ignore", read.ignore, "Columns to leave out, such as an id");
+    add_list(app, "--text", read.text, "Columns to read as words even where they hold numbers");
+  }
+  add_choice<pc::Format>(app, "--format", read.format, {{"csv", pc::Format::Csv}, {"svmlight", pc::Format::Svmlight}},
+                         "Default: told from the content");
+  app.add_flag_callback(
+      "--header", [&] { read.header = true; }, "The first line names the columns");
+  app.add_flag_callback(
+         "--no-header", [&] { read.header = false; }, "The first line is a row")
+      ->excludes("--header");
+  app.add_option_function<std::string>(
+      "--delimiter",
+      [&](const std::string& text) {
+        if (text.size() != 1 && text != "tab" && text != "\\t" && text != "space")
+          throw CLI::ValidationError("--delimiter", "give one character, tab or space");
+        read.delimiter = text.size() == 1 ? text[0] : text == "space" ? ' ' : '\t';
+      },
+      "One character, tab or space");
+  app.add_flag("--decimal-comma", read.decimal_comma, "Numbers are written as 1,5");
+  app.add_option("--skip", read.skip, "Lines to pass over at the top")->check(at_least(0));
+  app.option_defaults()->group("Options");
+}
+
+/// The options that become part of Settings only together.
+struct Learner {
+  bool dual = false;
+  int kernel = -1;
+  pc::kernel::Polynomial shape{.gamma = 0};
+  int stop = 0;
+  pc::Count streak = 0;
+
+  void apply(const CLI::App& app, pc::Settings& settings) const {
+    if (kernel > 0 && app.count("--form") > 0 && !dual) throw CLI::ValidationError("--kernel", "needs the dual form");
+    if (kernel < 1 && app.count("--gamma") > 0) throw CLI::ValidationError("--gamma", "needs --kernel poly or rbf");
+    if (kernel != 1 && app.count("--degree") + app.count("--coef0") > 0)
+      throw CLI::ValidationError("--degree and --coef0 need --kernel poly");
+    if (dual || kernel >= 0)
+      settings.kernel = kernel == 1   ? pc::kernel::Any{shape}
+                        : kernel == 2 ? pc::kernel::Any{pc::kernel::Rbf{shape.gamma}}
+                                      : pc::kernel::Any{};
+    if (settings.options.keep == pc::Keep::Vote && !settings.kernel)
+      throw CLI::ValidationError("--keep vote needs --form dual or a --kernel");
+    settings.stop_when_clean = stop == 0 && streak == 0;
+    if (stop == 1 || streak > 0)
+      settings.consecutive = streak > 0 ? pc::stop::ConsecutiveCorrect{streak} : pc::stop::ConsecutiveCorrect{};
+  }
+};
+
+void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
+  pc::Options& options = settings.options;
+  app.option_defaults()->group("The learner (the first choice is the default)");
+  add_choice<bool>(app, "--form", learner.dual, {{"primal", false}, {"dual", true}},
+                   "Weights on the features, or on the rows");
+  add_choice<int>(app, "--kernel", learner.kernel, {{"linear", 0}, {"poly", 1}, {"rbf", 2}}, "Implies --form dual");
+  app.add_option("--gamma", learner.shape.gamma, "For poly and rbf. Default: 1 / the mean squared length of a row")
+      ->check(positive());
+  app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->check(within(1, 64, "1 to 64"));
+  app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->check(finite());
+  app.add_option_function<double>(
+         "--gram-budget",
+         [&](double mebibytes) { options.gram_budget = static_cast<std::size_t>(mebibytes * (1 << 20)); },
+         "MiB of kernel values to keep. Default: 2048")
+      ->check(within(0, 1e9, "a number of MiB"));
+  add_choice<pc::Multiclass>(app, "--multiclass", settings.scheme,
+                             {{"joint", pc::Multiclass::Joint}, {"one-vs-rest", pc::Multiclass::OneVsRest}},
+                             "For more than two classes");
+  add_choice<pc::Order>(app, "--order", options.order,
+                        {{"shuffle", pc::Order::Shuffle},
+                         {"cyclic", pc::Order::Cyclic},
+                         {"repeat", pc::Order::RepeatUntilCorrect},
+                         {"random-mistake", pc::Order::RandomMistake}},
+                        "Which row is next");
+  add_choice<pc::Keep>(app, "--keep", options.keep,
+                       {{"average", pc::Keep::Average},
+                        {"last", pc::Keep::Last},
+                        {"pocket", pc::Keep::Pocket},
+                        {"vote", pc::Keep::Vote}},
+                       "Which weights are returned");
+  app.add_option("--rate", options.learning_rate, "Default: 1")->check(positive());
+  app.add_option("--margin", options.update_margin, "Update when y * score is at most this. Default: 0")
+      ->check(at_least(0));
+  add_list(app, "--start", settings.start, "Starting weights")->check(finite());
+  app.add_option("--start-bias", settings.start_bias, "Default: 0")->check(finite());
+  app.add_flag_callback(
+      "--no-bias", [&] { options.fit_bias = false; }, "Leave the bias where it starts");
+  app.add_flag_callback(
+      "--no-scale", [&] { settings.scale = false; }, "Use the numbers as they are");
+  app.add_flag("--balanced", settings.balanced, "Weigh rows so that every class counts the same");
+  app.add_option("--seed", options.seed, "For the order and for the rows held out. Default: 0")
+      ->check(within(0, 1.9e19, "a number from 0"));
+
+  app.option_defaults()->group("Stopping");
+  app.add_option("--epochs", settings.epochs, "At most this many. Default: 20")->check(at_least(1));
+  add_choice<int>(
+      app, "--stop", learner.stop, {{"clean", 0}, {"consecutive", 1}, {"epochs", 2}},
+      "Earlier: after an epoch without a mistake, after as many right in a row as there are rows, or never");
+  app.add_option("--consecutive", learner.streak, "After this many right in a row")->check(at_least(1));
+  app.add_option_function<pc::Count>(
+         "--max-updates", [&](pc::Count count) { settings.max_updates = pc::stop::MaxUpdates{count}; },
+         "After this many updates")
+      ->check(at_least(1));
+  app.add_option_function<pc::Count>(
+         "--patience", [&](pc::Count count) { settings.patience = count; },
+         "After this many epochs without gain on a tenth of the rows, held out")
+      ->check(at_least(1));
+}
+
+void add_train(CLI::App& app, Request& request, Learner& learner) {
+  app.add_option("--model", request.model, "Save the model here");
+  app.add_option("--test", request.test, "Measure the accuracy on this file");
+  app.add_option("--holdout", request.holdout, "Or on this share of the rows, left out of training")
+      ->check(within(1e-9, 1 - 1e-9, "between 0 and 1"))
+      ->excludes("--test");
+  app.add_option("--folds", request.folds, "Or by cross-validation; the model then trains on all rows")
+      ->check(at_least(2))
+      ->excludes("--test")
+      ->excludes("--holdout");
+  app.add_flag_callback(
+      "--no-estimate", [&] { request.estimate = false; }, "With none of those three, do not estimate it");
+  app.add_option("--plot", request.plot, "Draw the result in this SVG file");
+  app.add_flag("--trace", request.trace, "Print every update");
+  add_reading(app, request, true);
+  add_learner(app, request.settings, learner);
+  app.option_defaults()->group("Streaming");
+  CLI::Option* stream =
+      app.add_flag("--stream", request.stream, "Train in chunks, with memory that does not grow with DATA");
+  for (const char* other :
+       {"--holdout", "--folds", "--trace", "--kernel", "--patience", "--max-updates", "--consecutive"})
+    stream->excludes(other);
+  add_list(app, "--classes", request.streaming.classes, "Every class, for a pipe")->needs(stream);
+  app.add_option("--features", request.streaming.highest_index, "The highest index, for svmlight on a pipe")
+      ->check(at_least(1))
+      ->needs(stream);
+  app.option_defaults()->group("Options");
+}
+
+constexpr const char* examples = R"(Examples:
+  perceptron train iris.csv --model iris.model --plot iris.svg
+  perceptron train wdbc.data --label 2 --ignore 1 --folds 10
+  perceptron train a9a --test a9a.t --kernel rbf --epochs 5
+  perceptron predict new.csv --model iris.model
+  perceptron check sonar.csv
+
+The textbook's run, on rows typed in:
+  printf '3 3 +1\n4 3 +1\n1 1 -1\n' | perceptron train - --no-scale --order cyclic --keep last --trace)";
+
+int run(int argc, char** argv) {
+  Request request;
+  request.threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  Learner learner;
+  CLI::App app("Trains perceptrons on tables and svmlight files.", "perceptron");
+  app.set_version_flag("--version", PERCEPTRON_VERSION);
+  app.footer(examples);
+  app.require_subcommand(1);
+
+  void (*chosen)(const Request&) = nullptr;
+  const auto command = [&](const std::string& name, const std::string& help,
+                           void (*action)(const Request&)) -> CLI::App& {
+    CLI::App& sub = *app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
+    if (action != train && action != check)
+      sub.add_option("--model", request.model, "A file saved by train")->required();
+    if (action != predict && action != export_model) sub.add_flag("--json", request.json, "Print JSON");
+    return sub;
+  };
+  CLI::App& training = command("train", "Train a model, and say how good it is", train);
+  add_train(training, request, learner);
+  CLI::App& predicting = command("predict", "Print the class of each row", predict);
+  predicting.add_flag("--scores", request.scores, "Add the scores, as CSV: one for two classes, else one a class");
+  add_reading(predicting, request, false);
+  add_reading(command("eval", "Measure a model on labelled rows", evaluate), request, false);
+  CLI::App& checking = command("check", "Say whether the classes are linearly separable, with a proof", check);
+  checking.add_flag_callback(
+      "--no-bias", [&] { request.check.fit_bias = false; }, "By a hyperplane through the origin");
+  checking.add_option("--work", request.check.work, "Multiply-adds to allow each class. Default: 1e11")
+      ->check(positive());
+  add_reading(checking, request, true);
+  command("inspect", "Show which columns matter", inspect)
+      .add_option("--top", request.top, "Weights to show for each class; 0 is all. Default: 20")
+      ->check(at_least(0));
+  CLI::App& exporting = command("export", "Print a linear model as a self-contained C++ header", export_model);
+  exporting.add_option("--namespace", request.name_space, "Default: model");
+  exporting.add_option("-o,--output", request.output, "Write it to this file instead");
+
+  try {
+    app.parse(argc, argv);
+    learner.apply(training, request.settings);
+    if (request.data == "-" && (request.test == "-" || request.model == "-"))
+      throw CLI::ValidationError("standard input can stand for one file only");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  request.read.threads = request.settings.options.threads = request.threads;
+  chosen(request);
+  if (!std::cout.flush()) throw pc::Error("cannot write to standard output");
+  return 0;
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  try {
+    return cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "perceptron: out of memory; train --stream needs little\n";
+  } catch (const std::exception& error) {
+    std::cerr << "perceptron: " << error.what() << '\n';
+  }
+  return 1;
+}

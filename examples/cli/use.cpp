@@ -1,0 +1,160 @@
+// perceptron predict, eval, check, inspect and export
+
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+/// A name as one line: in CSV's quotes if it needs them among other cells, and escaped if it holds a line break.
+std::string cell(const std::string& name, bool among_others) {
+  const std::string text = plain(name);
+  return among_others && text.find_first_of(",\"") != std::string::npos ? pc::detail::csv_quoted(text) : text;
+}
+
+Json proof_json(const pc::Table& table, const pc::ClassSeparability& result) {
+  const auto& proof = result.proof;
+  const bool separable = proof.verdict == pc::Verdict::Separable;
+  Json json{{"class", result.name},
+            {"verdict", pc::to_string(proof.verdict)},
+            {"margin", proof.margin},
+            {"margin_at_most", proof.margin_at_most},
+            {"margin_is_best", proof.margin_is_best()},
+            {"radius", proof.radius},
+            {"mistake_bound", separable ? Json(proof.mistake_bound) : Json()}};
+  for (const auto& [row, weight] : proof.witness) {
+    json["witness"].push_back(
+        {{"line", table.lines[row]}, {"class", table.schema.classes[table.class_ids[row]]}, {"weight", weight}});
+  }
+  return json;
+}
+
+void print_proof(const pc::Table& table, const pc::ClassSeparability& result) {
+  const auto& proof = result.proof;
+  const pc::Vocabulary& classes = table.schema.classes;
+  std::cout << '\n'
+            << plain(result.name) << " against " << (classes.size() == 2 ? plain(classes[0]) : "the rest") << ": "
+            << pc::to_string(proof.verdict) << '\n';
+  if (proof.verdict == pc::Verdict::Separable) {
+    std::cout << "  margin " << number(proof.margin)
+              << (proof.margin_is_best()
+                      ? ""
+                      : " (the best is not known, but is at most " + number(proof.margin_at_most) + ")")
+              << ", radius " << number(proof.radius) << "\n  on the unscaled rows, a perceptron makes at most "
+              << number(std::floor(proof.mistake_bound * (1 + 1e-9))) << " updates\n";
+  } else if (proof.verdict == pc::Verdict::Undecided) {
+    std::cout << "  the work or the precision ran out; --work allows more\n  any margin is at most "
+              << number(proof.margin_at_most) << ", with radius " << number(proof.radius) << '\n';
+  } else {
+    std::cout << "  no hyperplane separates even these rows, since their weighted means coincide; look among them for "
+                 "a wrong label\n";
+    Grid grid{{"  line", "class", "weight"}};
+    for (const auto& [row, weight] : proof.witness)
+      grid.push_back({"  " + std::to_string(table.lines[row]), plain(classes[table.class_ids[row]]), number(weight)});
+    print_grid(grid);
+  }
+}
+
+}  // namespace
+
+void predict(const Request& request) {
+  const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
+  std::vector<std::string> names;
+  for (const std::string& name : classifier.classes().names()) names.push_back(cell(name, request.scores));
+  pc::Reader reader(request.data, classifier.read_options(false, request.read));
+  std::string text;
+  for (pc::Table chunk; reader.next(chunk) && std::cout; text.clear()) {
+    const Eigen::MatrixXd scores = request.scores ? classifier.scores(chunk) : Eigen::MatrixXd(chunk.size(), 0);
+    const Eigen::VectorXi ids = classifier.predict_ids(chunk);
+    for (pc::Index i = 0; i < ids.size(); ++i) {
+      text += names[static_cast<std::size_t>(ids[i])];
+      for (const double score : scores.row(i)) text += "," + pc::detail::to_text(score);
+      text += '\n';
+    }
+    std::cout << text << std::flush;
+  }
+}
+
+void evaluate(const Request& request) {
+  const pc::Evaluation result =
+      pc::Classifier::load(request.model, request.threads).evaluate_file(request.data, request.read);
+  const std::vector<int> labels = result.confusion.labels();
+  if (request.json) {
+    Json json{{"rows", std::llround(result.rows())},
+              {"accuracy", result.accuracy()},
+              {"baseline", result.baseline()},
+              {"by_class", classes_json(result)}};
+    for (std::size_t i = 0; labels.size() <= 1000 && i < labels.size(); ++i) {
+      for (const int predicted : labels)
+        json["confusion"][i].push_back(std::llround(result.confusion.count(labels[i], predicted)));
+    }
+    return print(json);
+  }
+  print_line("accuracy", accuracy_text(result, "on " + counted(std::llround(result.rows()), "row")));
+  print_classes(result);
+  if (labels.size() > 40)
+    return print_line("\n", "the confusion matrix is too wide to print: --json gives it for up to 1000 classes");
+  Grid grid{{"true \\ predicted"}};
+  for (const int truth : labels) {
+    grid[0].push_back(plain(result.classes[truth]));
+    grid.push_back({plain(result.classes[truth])});
+    for (const int predicted : labels) grid.back().push_back(number(result.confusion.count(truth, predicted), 15));
+  }
+  std::cout << '\n';
+  print_grid(grid);
+}
+
+void check(const Request& request) {
+  const pc::Table table = pc::read_table(request.data, request.read);
+  const std::vector<pc::ClassSeparability> results = pc::check_classes(table, request.check, request.threads);
+  if (request.json) {
+    // The whole is as weak as its weakest class: inseparable, then undecided, then the smallest margin.
+    const auto rank = [](const auto& result) {
+      return std::pair(result.proof.verdict != pc::Verdict::Inseparable, result.proof.margin);
+    };
+    Json json = proof_json(table, *std::min_element(results.begin(), results.end(),
+                                                    [&](const auto& a, const auto& b) { return rank(a) < rank(b); }));
+    for (const auto& result : results) json["by_class"].push_back(proof_json(table, result));
+    return print(json);
+  }
+  print_line("data", counted(table.size(), "row") + ", unscaled");
+  for (const pc::Column& column : table.schema.columns) {
+    if (column.role == pc::Role::Label) print_line("label", plain(column.name));
+  }
+  const auto missing = std::count_if(table.dense.values.begin(), table.dense.values.end(),
+                                     [](double value) { return std::isnan(value); });
+  if (missing > 0) print_line("missing", counted(missing, "cell") + "; a number becomes its column's mean");
+  for (const auto& result : results) print_proof(table, result);
+}
+
+void inspect(const Request& request) {
+  const pc::Classifier classifier = pc::Classifier::load(request.model);
+  const auto planes = pc::largest_weights(classifier, request.top == 0 ? pc::limits::features : request.top);
+  Json json = Json::array();
+  if (!request.json) {
+    std::cout << "The change in the score for "
+              << (classifier.encoder().is_table() ? "one standard deviation of a number, or for a word being there"
+                                                  : "a feature at its largest")
+              << ".\n";
+  }
+  for (std::size_t k = 0; k < planes.size(); ++k) {
+    const std::string& name = classifier.classes().names()[planes.size() == 1 ? 1 : k];
+    Grid grid{{"toward " + plain(name), "weight"}};
+    json.push_back({{"class", name}, {"weights", Json::array()}});
+    for (const auto& [feature, weight] : planes[k]) {
+      grid.push_back({"  " + plain(feature), number(weight, 4)});
+      json.back()["weights"].push_back({{"feature", feature}, {"weight", weight}});
+    }
+    if (request.json) continue;
+    std::cout << '\n';
+    print_grid(grid);
+  }
+  if (request.json) print(json);
+}
+
+void export_model(const Request& request) {
+  const std::string header = pc::export_header(pc::Classifier::load(request.model), request.name_space);
+  if (!request.output.empty()) return pc::write_file(request.output, header);
+  std::cout << header;
+}
+
+}  // namespace cli
