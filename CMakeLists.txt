@@ -14,6 +14,7 @@ endif()
 include(cmake/Dependencies.cmake)
 perceptron_need(Eigen3)
 find_package(Threads)
+set(MPI_CXX_SKIP_MPICXX ON)  # the examples and tests use the C interface only
 
 add_library(perceptron INTERFACE)
 add_library(perceptron::perceptron ALIAS perceptron)

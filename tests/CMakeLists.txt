@@ -2,21 +2,25 @@ perceptron_need(Catch2)
 include(Catch)
 include(CheckCXXCompilerFlag)
 
-function(perceptron_suite name prefix)
+function(perceptron_suite name)
   perceptron_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
   target_compile_definitions(${name} PRIVATE PERCEPTRON_SOURCE="${PROJECT_SOURCE_DIR}"
                                              $<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:PERCEPTRON_CATCH_3>)
-  catch_discover_tests(${name} TEST_PREFIX "${prefix}" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: needs")
-endfunction()
+  endfunction()
 
-perceptron_suite(unit_tests "" scores/same_bits.cpp loop/parts.cpp data/sets.cpp kernels/dual.cpp models/textbook.cpp)
+set(skips SKIP_REGULAR_EXPRESSION "skipped: needs")
+
+perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/reading.cpp io/saving.cpp kernels/dual.cpp
+                 loop/parts.cpp models/textbook.cpp scores/same_bits.cpp separability/proofs.cpp)
+catch_discover_tests(unit_tests PROPERTIES ${skips})
 
 # Eigen's alignment depends on -march, so this build is a program of its own.
 check_cxx_compiler_flag(-march=native has_march_native)
 if(has_march_native AND NOT CMAKE_CROSSCOMPILING)
-  perceptron_suite(native_tests "native: " scores/same_bits.cpp kernels/dual.cpp)
+  perceptron_suite(native_tests scores/same_bits.cpp kernels/dual.cpp)
   target_compile_options(native_tests PRIVATE -march=native)
+  catch_discover_tests(native_tests TEST_PREFIX "native: ")
 endif()
 
 foreach(name no_heap fast_math)
@@ -24,3 +28,28 @@ foreach(name no_heap fast_math)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_compile_options(fast_math PRIVATE -ffast-math)
+
+find_package(Python3 QUIET)
+if(PERCEPTRON_BUILD_PROGRAM AND Python3_FOUND)
+  foreach(data Own Public)
+    add_test(NAME "program: ${data} data" COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py
+                                                  $<TARGET_FILE:perceptron_program> ${CMAKE_CXX_COMPILER} ${data})
+    set_tests_properties("program: ${data} data" PROPERTIES ${skips})
+  endforeach()
+endif()
+
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  perceptron_suite(mpi_tests mpi.cpp)
+  target_link_libraries(mpi_tests PRIVATE MPI::MPI_CXX)
+  # Open MPI is told that root and more ranks than cores are meant, and to talk through shared memory only.
+  set(open_mpi OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+               OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_pml=ob1)
+  foreach(ranks 1 2 4)
+    set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:mpi_tests>)
+    add_test(NAME "mpi: ${ranks} ranks" COMMAND ${launch} "~[public]")
+    add_test(NAME "mpi: ${ranks} ranks, public data" COMMAND ${launch} "[public]")
+    set_tests_properties("mpi: ${ranks} ranks" "mpi: ${ranks} ranks, public data"
+                         PROPERTIES ${skips} ENVIRONMENT "${open_mpi}" PROCESSORS ${ranks} TIMEOUT 120)
+  endforeach()
+endif()

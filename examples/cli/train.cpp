@@ -196,7 +196,7 @@ void print_summary(const Request& request, const Outcome& outcome) {
     print_line("", percent(outcome.training.accuracy()) + " " + on_training);
   } else {
     print_line("accuracy", accuracy_text(outcome.training, on_training));
-    print_line("", "new rows will do worse: --test, --holdout or --folds measure by how much");
+    print_line("", "new rows may do worse: --test, --holdout or --folds measure by how much");
   }
   if (!request.model.empty()) print_line("saved", request.model);
   if (!request.plot.empty()) print_line("plot", request.plot);
@@ -236,6 +236,24 @@ Json summary_json(const Request& request, const Outcome& outcome) {
   return json;
 }
 
+/// Names that were read in a way that the user may not have meant.
+void warn_about_names(Outcome& outcome) {
+  const auto check = [&](const pc::Vocabulary& names, const std::string& where) {
+    if (const auto pair = names.lookalikes()) {
+      outcome.warnings.push_back(pc::detail::shown(pair->first) + " and " + pc::detail::shown(pair->second) +
+                                 " are taken as two " + where + "; if they are one, spell them alike");
+    }
+  };
+  const pc::Encoder& encoder = outcome.classifier.encoder();
+  check(encoder.schema.classes, "classes");
+  for (pc::Index j = 0; j < encoder.words.count(); ++j)
+    check(encoder.words[j], "values of " + pc::detail::shown(encoder.names[j]));
+  if (outcome.test && outcome.test->classes.size() > encoder.schema.classes.size()) {
+    outcome.warnings.push_back("the class " + pc::detail::shown(outcome.test->classes.names().back()) +
+                               " is not in the training rows, so its rows count as wrong");
+  }
+}
+
 /// Before the work, not after it.
 void require_writable(const Request& request, const std::string& path) {
   namespace fs = std::filesystem;
@@ -266,6 +284,7 @@ void train(const Request& request) {
                                              outcome.test ? "Held-out rows" : "Training rows");
     pc::write_file(request.plot, outcome.svg);
   }
+  warn_about_names(outcome);
   for (const std::string& warning : outcome.warnings) std::cerr << "perceptron: warning: " << warning << '\n';
   request.json ? print(summary_json(request, outcome)) : print_summary(request, outcome);
 }

@@ -47,9 +47,9 @@ void print_proof(const pc::Table& table, const pc::ClassSeparability& result) {
   } else {
     std::cout << "  no hyperplane separates even these rows, since their weighted means coincide; look among them for "
                  "a wrong label\n";
-    Grid grid{{"  line", "class", "weight"}};
+    Grid grid{{"line", "class", "weight"}};
     for (const auto& [row, weight] : proof.witness)
-      grid.push_back({"  " + std::to_string(table.lines[row]), plain(classes[table.class_ids[row]]), number(weight)});
+      grid.push_back({std::to_string(table.lines[row]), plain(classes[table.class_ids[row]]), number(weight)});
     print_grid(grid);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "cells.hpp"
 
@@ -111,12 +112,16 @@ class Sample {
     Index recurring = 0;
     Index strangers = 0;  // words that never recur in a column where others do
     bool stranger_among_few = false;
+    bool ascending = true;  // as numbers that name columns do
+    double latest = std::numeric_limits<double>::lowest();
     for (Index j = 0; j < width; ++j) {
       const std::string_view top = cell(0, j);
       const Tally below = tally(j, 1);
       if (is_missing(top) || below.numbers + below.words == 0) continue;
       if (below.numeric()) {
         ++(is_word(top) ? words_over_numbers : numbers_over_numbers);
+        if (const std::optional<double> number = parse_number(top))
+          ascending &= *number > std::exchange(latest, *number);
         const std::optional<Count> before = j == 0 ? std::nullopt : parse_number<Count>(cell(0, j - 1));
         counting += before && *before < 10000 && parse_number<Count>(top) == *before + 1 ? 1 : 0;
         continue;
@@ -132,7 +137,7 @@ class Sample {
     if (words_over_numbers > 0) return stranger_among_few ? std::optional(true) : std::nullopt;
     if (numbers_over_numbers == 0) return strangers > 0 ? std::optional(true) : std::nullopt;
     const bool counts_up = counting >= 2 && counting + 1 == numbers_over_numbers && records.count() > 10;
-    return counts_up || stranger_among_few ? std::nullopt : std::optional(false);
+    return counts_up || (stranger_among_few && ascending) ? std::nullopt : std::optional(false);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "number.hpp"
+#include "text.hpp"
 
 namespace perceptron {
 
@@ -42,6 +43,17 @@ class Vocabulary {
     Vocabulary result;
     for (const auto& entry : order) result.add(std::get<2>(entry));
     return result;
+  }
+
+  /// Two names that differ only in letter case or a final full stop, and so may be meant as one.
+  std::optional<std::pair<std::string, std::string>> lookalikes() const {
+    std::unordered_map<std::string, const std::string*> seen;
+    for (const std::string& name : names_) {
+      std::string folded = name.substr(0, name.find_last_not_of('.') + 1);
+      std::transform(folded.begin(), folded.end(), folded.begin(), detail::lower_case);
+      if (const auto [entry, is_new] = seen.try_emplace(folded, &name); !is_new) return std::pair(*entry->second, name);
+    }
+    return std::nullopt;
   }
 
   /// For each name here, its number in `other`, or -1.

@@ -73,7 +73,6 @@ void offer_witness(Separability<Scalar>& proof, const Source& rows, const Target
                    std::vector<WitnessRow> witness, bool bias) {
   if (witness.empty() || proof.verdict != Verdict::Undecided) return;
   std::sort(witness.begin(), witness.end(), [](WitnessRow a, WitnessRow b) { return a.weight > b.weight; });
-  std::erase_if(witness, [noise = 1e-13 * witness[0].weight](WitnessRow entry) { return !(entry.weight > noise); });
   std::array<double, 2> totals{};
   const auto side = [&](WitnessRow entry) { return bias && targets.label(entry.row) > 0 ? 1U : 0U; };
   for (const WitnessRow entry : witness) totals[side(entry)] += entry.weight;

@@ -75,10 +75,7 @@ class SeparabilitySearch {
   void offer(const Signed& rows, const Finding& finding, bool measures, bool may_be_witness) {
     offer_separator(proof_, rows_, targets_, rows.original(finding.w), bias_);
     if (measures) proof_.margin_at_most = std::min(proof_.margin_at_most, rows.margin_above(finding));
-    if (!may_be_witness) return;
-    std::vector<WitnessRow> witness;
-    for (const auto& [i, multiplier] : finding.multipliers) witness.push_back({rows.source_row(i), multiplier});
-    offer_witness(proof_, rows_, targets_, std::move(witness), bias_);
+    if (may_be_witness) offer_witness(proof_, rows_, targets_, rows.witness(finding), bias_);
   }
 
   /// About what ActiveSet takes, or infinity if its matrices would not fit in 256 MiB.

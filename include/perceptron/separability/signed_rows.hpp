@@ -2,6 +2,7 @@
 
 #include "../data/rows.hpp"
 #include "../data/targets.hpp"
+#include "proof.hpp"
 
 namespace perceptron::detail {
 
@@ -20,8 +21,8 @@ struct Finding {
 };
 
 /// The rows z = y (x, 1), without the columns that are 0 in all of them. The data is separable when some w has
-/// z.w > 0 for every z. With `standardise`, columns are first centred and scaled, which keeps the verdict and changes
-/// the margin. Sparse rows are centred only in columns that they all fill.
+/// z.w > 0 for every z. With `standardise`, columns are centred and scaled and rows get length 1, which keeps the
+/// verdict and changes the margin. Sparse rows are centred only in columns that they all fill.
 template <bool Sparse>
 class SignedRows {
  public:
@@ -43,8 +44,8 @@ class SignedRows {
           store_.values.push_back(value);
         }
       };
-      for_each_entry(rows[span[at]], [&](Index j, auto stored) {
-        const auto value = static_cast<double>(stored);
+      for_each_entry(rows[span[at]], [&](Index j, auto given) {
+        const auto value = static_cast<double>(given);
         const Index place = places[j];
         if (place >= 0) put(place, y * (standardise ? (value - centres_.coeff(place)) / scales_.coeff(place) : value));
       });
@@ -55,9 +56,13 @@ class SignedRows {
         ++store_.height;
       }
     }
-    squares_.setZero(span.size);
-    for (Index i = 0; i < size(); ++i)
-      for_each_entry((*this)[i], [&](Index /*j*/, double z) { squares_.coeffRef(i) += z * z; });
+    squares_.resize(span.size);
+    lengths_.setOnes(span.size);
+    for (Index i = 0; i < size(); ++i) {
+      if (standardise) lengths_[i] = std::max(stored(i).stableNorm(), std::numeric_limits<double>::min());
+      if (standardise) stored(i) /= lengths_[i];
+      squares_[i] = stored(i).squaredNorm();
+    }
   }
 
   Index size() const { return span_.size; }
@@ -94,6 +99,19 @@ class SignedRows {
     return is_finite(bound) ? bound : radius();
   }
 
+  /// The multipliers as weights on the data's rows, without those that are only rounding noise.
+  std::vector<WitnessRow> witness(const Finding& finding) const {
+    const auto size_of = [&](const auto& entry) { return entry.second * std::sqrt(squares(entry.first)); };
+    double largest = 0;
+    for (const auto& entry : finding.multipliers) largest = std::max(largest, size_of(entry));
+    std::vector<WitnessRow> rows;
+    for (const auto& entry : finding.multipliers) {
+      if (size_of(entry) > 1e-13 * largest)
+        rows.push_back({source_row(entry.first), entry.second / lengths_[entry.first]});
+    }
+    return rows;
+  }
+
   /// The weights over the original columns, with the bias last, that score as `w` does here.
   Vector<double> original(const Vector<double>& w) const {
     Vector<double> weights = Vector<double>::Zero(dimension_ + 1);
@@ -106,6 +124,14 @@ class SignedRows {
   }
 
  private:
+  Eigen::Map<Vector<double>> stored(Index i) {
+    if constexpr (Sparse) {
+      return {store_.values.data() + store_.starts[i], store_.starts[i + 1] - store_.starts[i]};
+    } else {
+      return {store_.values.data() + i * store_.width, store_.width};
+    }
+  }
+
   /// The place of each column here, or -1.
   template <Rows Source>
   List<int> find_columns(const Source& rows) {
@@ -157,6 +183,7 @@ class SignedRows {
   Vector<double> scales_;
   Store<double, Sparse> store_;
   Vector<double> squares_;
+  Vector<double> lengths_;  ///< what each row was divided by
 };
 
 }  // namespace perceptron::detail

@@ -1,0 +1,135 @@
+// A saved model comes back bit for bit, and a damaged file never gives one.
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <perceptron/classifier.hpp>
+
+#include "../plain_loop.hpp"
+
+namespace {
+
+template <class Model>
+Model parse(const std::string& text) {
+  std::istringstream in(text);
+  return pc::load<Model>(in);
+}
+
+template <class Model>
+Model round_trip(const Model& model) {
+  const std::string text = pc::saved_text(model);
+  auto loaded = parse<Model>(text);
+  REQUIRE(pc::saved_text(loaded) == text);
+  return loaded;
+}
+
+std::string fixture(const std::string& name) {
+  std::string text;
+  pc::Input(PERCEPTRON_SOURCE "/tests/io/fixtures/" + name + ".v1.model").read(text, 1 << 16);
+  return text;
+}
+
+template <class Model>
+Model load_whole_only(const std::string& text) {
+  for (std::size_t length = 0; length < text.size(); ++length)
+    REQUIRE_THROWS_AS(parse<Model>(text.substr(0, length)), pc::Error);
+  return parse<Model>(text);
+}
+
+struct Commas : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+};
+
+}  // namespace
+
+TEST_CASE("five epochs, save, load and five more equal ten") {
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Commas));
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const pc::Options options{
+        .learning_rate = 0.1, .order = all_orders[seed % 4], .seed = ~seed, .keep = static_cast<pc::Keep>(seed % 3)};
+    const auto check = [](auto whole, const auto& data) {
+      auto half = whole;
+      whole.fit(data.dense(), pc::stop::MaxEpochs{10});
+      half.fit(data.dense(), pc::stop::MaxEpochs{5});
+      half = round_trip(half);
+      half.partial_fit(data.dense(), pc::stop::MaxEpochs{5});
+      REQUIRE(values(planes_of(half)) == values(planes_of(whole)));
+    };
+    check(pc::Perceptron<long double>(options), Sample<long double>(seed, 50, 4));
+    check(pc::MulticlassPerceptron<float>(static_cast<pc::Multiclass>(seed % 2), options),
+          Sample<float>(seed, 50, 4, 3));
+  }
+  std::locale::global(before);
+}
+
+TEST_CASE("dual models come back with the same scores") {
+  const Sample<double> data(1, 60, 5);
+  pc::DualPerceptron<double, pc::kernel::Any> model({pc::kernel::Polynomial{3, 0.1, 2}}, {.keep = pc::Keep::Vote});
+  model.fit(data.sparse(), pc::stop::MaxEpochs{3});
+  const auto loaded = round_trip(model);
+  CHECK(values(loaded.decision_batch(data.x)) == values(model.decision_batch(data.x)));
+  CHECK(values(loaded.alpha()) == values(model.alpha()));
+}
+
+TEST_CASE("sparse weights are stored sparsely") {
+  pc::Perceptron<double> model;
+  Eigen::SparseVector<double> x(1 << 20);
+  x.insert(77) = 5e-324;
+  model.learn(x, +1);
+  CHECK(pc::saved_text(model).size() < 400);
+  CHECK(round_trip(model).weights()[77] == 5e-324);
+}
+
+TEST_CASE("version 1 files of each kind open whole, and not when cut short at any byte") {
+  CHECK(values(planes_of(load_whole_only<pc::Perceptron<double>>(fixture("perceptron")))) == Values{1, 1, -3});
+  CHECK(values(load_whole_only<pc::DualPerceptron<double>>(fixture("dual")).alpha()) == Values{2, 0, 5});
+  const Eigen::MatrixXf corners{{0, 0}, {4, 0}, {0, 4}};
+  CHECK(values(load_whole_only<pc::MulticlassPerceptron<float>>(fixture("multiclass")).predict_batch(corners)) ==
+        Values{0, 1, 2});
+  CHECK(values(load_whole_only<pc::MulticlassDualPerceptron<float, pc::kernel::Rbf>>(fixture("multiclass-dual"))
+                   .predict_batch(corners)) == Values{0, 1, 2});
+  const auto classifier = load_whole_only<pc::Classifier>(fixture("classifier"));
+  CHECK(classifier.predict({"1", "red"}) == "small \"one\"");
+  CHECK(classifier.predict({"9", "blue"}) == "large");
+  CHECK(pc::saved_text(classifier) == fixture("classifier"));
+}
+
+TEST_CASE("each kind of damage has its message") {
+  const auto damaged = [](const std::string& from, const std::string& to) {
+    std::string text = fixture("perceptron");
+    return parse<pc::Perceptron<double, 2>>(text.replace(text.find(from), from.size(), to));
+  };
+  CHECK_THROWS_WITH(damaged("model 1", "model 2"), says("needs a newer perceptron"));
+  CHECK_THROWS_WITH(damaged("dense 2", "dense 3"), says("line 13: the model file is damaged: the count"));
+  CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 1 1"), says("more values"));
+  CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 nan"), says("expected a number"));
+  CHECK_THROWS_WITH(damaged("shape 1 2", "shape 1 3"), says("3 features but the model has 2"));
+  CHECK_THROWS_WITH(damaged("shape 1 2", "shape 1 4000000000"), says("limit"));
+  CHECK_THROWS_WITH(damaged("double", "float"), says("scalar is float, but it is being loaded as double"));
+  CHECK_THROWS_WITH(parse<pc::Classifier>(fixture("dual")), says("kind is dual"));
+  CHECK_THROWS_WITH(parse<pc::Classifier>("1,2,3\n"), says("not a perceptron model"));
+}
+
+TEST_CASE("a failed save leaves the earlier file whole, and nothing beside it") {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::temp_directory_path() / ("perceptron-" + std::to_string(getpid()));
+  fs::create_directory(folder);
+  pc::save(pc::Perceptron<double>({1, 2}, 3), folder / "model");
+
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tiny{1000, usual.rlim_max};
+  REQUIRE(std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+  std::string message;
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  try {
+    pc::save(pc::Perceptron<double>(Eigen::VectorXd::Ones(5000), 0), folder / "model");
+  } catch (const pc::Error& error) {
+    message = error.what();
+  }
+  setrlimit(RLIMIT_FSIZE, &usual);
+
+  CHECK_THAT(message, says("cannot write"));
+  CHECK(pc::load<pc::Perceptron<double>>(folder / "model").bias() == 3);
+  CHECK(fs::remove_all(folder) == 2);
+}
