@@ -39,7 +39,7 @@ Data gaussian(pc::Index rows, pc::Index features, pc::Index classes, double gap,
   allocate(data.dense, rows, features);
   data.labels.resize(rows);
   for (pc::Index i = 0; i < rows; ++i) {
-    Eigen::VectorXd scores;
+    Eigen::VectorXd scores(classes);
     do {
       data.dense.row(i) = Eigen::RowVectorXd::NullaryExpr(features, draw);
       scores = truth * data.dense.row(i).transpose();

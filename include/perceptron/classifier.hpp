@@ -8,3 +8,4 @@
 #include "classifier/picture.hpp"
 #include "classifier/stream.hpp"
 #include "classifier/validation.hpp"
+#include "io.hpp"

@@ -11,6 +11,7 @@ void check_equal(Model model, const Data& data, const PlainLoop<Scalar>& plain, 
   REQUIRE(report.updates == plain.updates);
   REQUIRE(values(planes_of(model)) == values(plain.planes));
   const Eigen::VectorXi batch = model.predict_batch(data);
+  REQUIRE(batch == model.predict_batch(pc::Matrix<Scalar>(data.feature_matrix())));
   for (pc::Index i = 0; i < std::min<pc::Index>(data.size(), 300); ++i) {
     REQUIRE(batch[i] == plain.predict(i));
     REQUIRE(model.predict(data.features(i)) == plain.predict(i));
@@ -72,7 +73,7 @@ TEMPLATE_TEST_CASE("skipping rows changes nothing in long separable runs", "", f
     const Sample<TestType> data(seed, 2500, std::array{6, 9, 20}[seed % 3], 1, 0, static_cast<TestType>(unit));
     pc::Options options = varied(seed);
     options.fit_bias = true;
-    check_equal(pc::Perceptron<TestType>(options), data.dense(), PlainLoop(data, 1, options, 80), 80);
+    check_equal(pc::Perceptron<TestType>(options), data.dense(), PlainLoop(data, 1, options, 150), 150);
   }
 }
 
@@ -101,8 +102,8 @@ TEMPLATE_TEST_CASE("the 8-bit copy clears only rows that are right", "", float, 
 }
 
 TEST_CASE("data large enough for the 8-bit copy gives the plain loop's weights") {
-  const Sample<double> data(1, 33000, 130, 1, 1);
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    const Sample<double> data(1, 33000, 130, 1, std::array{0, 1, 8, 30}[seed]);  // with much noise, the copy rests
     check_equal(pc::Perceptron<double>(varied(seed)), data.dense(), PlainLoop(data, 1, varied(seed), 6), 6);
   }
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "../io.hpp"
+#include "../io/evaluation.hpp"
+#include "../io/model_file.hpp"
+#include "../io/reader.hpp"
 #include "census.hpp"
-#include "evaluation.hpp"
 #include "settings.hpp"
 #include "split.hpp"
 

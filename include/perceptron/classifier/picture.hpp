@@ -1,6 +1,7 @@
 #pragma once
 
-#include "../plot.hpp"
+#include "../plot/regions.hpp"
+#include "../plot/training.hpp"
 #include "linear.hpp"
 
 namespace perceptron {

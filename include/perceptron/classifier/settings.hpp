@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "../perceptron.hpp"
+#include "../loop/held_out.hpp"
+#include "../models/dual.hpp"
 
 namespace perceptron {
 

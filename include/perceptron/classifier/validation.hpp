@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../separability/separability.hpp"
 #include "classifier.hpp"
 
 namespace perceptron {

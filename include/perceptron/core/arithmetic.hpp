@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "lanes.hpp"
 #include "row.hpp"
 
 namespace perceptron::detail {
@@ -39,9 +40,12 @@ Scalar rounded_product(Scalar a, Scalar b) {
 
 /// The plain score: widen, round each product, sum from left to right, then add the bias.
 template <class Row, std::invocable<Index> Weights, Real Scalar>
-Wide<Scalar> plain_score(const Row& x, const Weights& weight, Scalar bias) {
+EIGEN_ALWAYS_INLINE Wide<Scalar> plain_score(const Row& x, const Weights& weight, Scalar bias) {
   Wide<Scalar> sum = 0;
-  for_each_entry(x, [&](Index j, Scalar value) { sum += rounded_product<Wide<Scalar>>(value, weight(j)); });
+  for_each_entry(x, [&](Index j, Scalar value) {
+    sum += rounded_product<Wide<Scalar>>(value, weight(j));
+    keep_loop();
+  });
   return sum + bias;
 }
 
@@ -51,7 +55,10 @@ EIGEN_ALWAYS_INLINE void add_scaled(Weights weights, Scalar step, const Row& x) 
   if constexpr (EigenDense<Row>) {
     weights.array() += step * x.array().template cast<Scalar>() + Scalar{0};
   } else {
-    for_each_entry(x, [&](Index j, Scalar value) { weights.coeffRef(j) += rounded_product(step, value); });
+    for_each_entry(x, [&](Index j, Scalar value) {
+      weights.coeffRef(j) += rounded_product(step, value);
+      keep_loop();
+    });
   }
 }
 

@@ -30,6 +30,14 @@ struct Lanes {
 
   static Lanes all(Scalar value) { return {Eigen::internal::pset1<Packet>(value)}; }
   static Lanes load(const Scalar* from) { return {Eigen::internal::ploadu<Packet>(from)}; }
+  /// For a vector that is used several times. GCC would otherwise load it again for each use.
+  static Lanes load_once(const Scalar* from) {
+    Lanes lanes = load(from);
+#if defined(__GNUC__) && defined(EIGEN_VECTORIZE_AVX)
+    if constexpr (size > 1) __asm__("" : "+v"(lanes.packet));
+#endif
+    return lanes;
+  }
   void store(Scalar* to) const { Eigen::internal::pstoreu(to, packet); }
 
   Lanes operator+(Lanes other) const { return {Eigen::internal::padd(packet, other.packet)}; }
@@ -41,7 +49,19 @@ struct Lanes {
   Scalar least() const { return Eigen::internal::predux_min(packet); }
 };
 
-/// Asks for the cache line at `address`.
-inline void prefetch(const void* address) { Eigen::internal::prefetch(static_cast<const char*>(address)); }
+/// Keeps the compiler from vectorising or removing the loop that it is in. A sum in order gains nothing from vectors,
+/// and on short rows it loses.
+EIGEN_ALWAYS_INLINE void keep_loop() {
+#ifdef __GNUC__
+  __asm__ volatile("");
+#endif
+}
+
+/// Asks for the cache line at `address`. It must be inlined all the way: GCC deletes calls that only prefetch.
+EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
 
 }  // namespace perceptron::detail

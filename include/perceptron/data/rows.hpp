@@ -49,13 +49,16 @@ struct SparseRows {
   }
 };
 
-/// Starts loading a row that will be needed soon. The processor fetches the rest of a long row by itself.
+/// Starts loading a row that will be needed soon.
 template <Real Scalar, int Dim>
 EIGEN_ALWAYS_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
   constexpr Index line = 64 / sizeof(Scalar);
-  for (Index j = 0; j < std::min(rows.width + line - 1, 16 * line); j += line) {
-    prefetch(rows.values + i * rows.stride + std::min(j, rows.width - 1));
+  const Scalar* row = rows.values + i * rows.stride;
+  for (Index j = 0; j < std::min(rows.width, 128 * line); j += line) {
+    prefetch(row + j);
+    keep_loop();
   }
+  prefetch(row + rows.width - 1);
 }
 
 template <Real Scalar, std::integral Column>

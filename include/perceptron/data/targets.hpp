@@ -72,6 +72,7 @@ class Targets {
   }
 
   int label(Index row) const { return labels_.coeff(row); }
+  const int* label_address(Index row) const { return labels_.data() + row; }
   double weight(Index row) const { return weights_.empty() ? 1 : weights_[row]; }
   /// The rows whose weight is not 0.
   Span active() const { return active_.empty() ? Span::consecutive(0, labels_.size()) : Span::of(active_); }

@@ -100,18 +100,19 @@ class DensePanel {
   List<Vector<Scalar>> strips_;
 };
 
-/// The same for sparse rows: for each feature, a chain of the places that have it. Sums are kept in Wide, because a
-/// distance has to come from |x|^2 + |z|^2 - 2 x.z.
+/// The same for sparse rows, over only the features that the panel has. Sums are kept in Wide, because a distance has
+/// to come from |x|^2 + |z|^2 - 2 x.z.
 template <Real Scalar>
 class SparsePanel {
   using Sums = PanelValues<Wide<Scalar>>;
 
  public:
-  explicit SparsePanel(Index dimension) { heads_.set_count(dimension); }
+  explicit SparsePanel(Index dimension) { slots_.set_count(dimension, -1); }
 
   void clear() {
-    for (const Entry& entry : entries_) heads_[entry.feature] = 0;
-    entries_.set_count(1);
+    for (const Index feature : features_) slots_[feature] = -1;
+    features_.clear();
+    values_.clear();
   }
 
   template <class Row>
@@ -119,8 +120,12 @@ class SparsePanel {
     squares_[place] = squares_of(x);
     for_each_entry(x, [&](Index j, Scalar value) {
       if (value == 0) return;
-      entries_.push_back({value, static_cast<int>(place), static_cast<int>(j), heads_[j]});
-      heads_[j] = static_cast<int>(entries_.count() - 1);
+      if (slots_[j] < 0) {
+        slots_[j] = static_cast<int>(features_.count());
+        features_.push_back(j);
+        values_.push_back(Sums::Zero());
+      }
+      values_[slots_[j]][place] = value;
     });
   }
 
@@ -130,9 +135,7 @@ class SparsePanel {
       const auto x = rows[span[at]];
       Sums sums = Sums::Zero();
       for_each_entry(x, [&](Index j, Wide<Scalar> value) {
-        for (int link = heads_[j]; link != 0; link = entries_[link].next) {
-          sums.coeffRef(entries_[link].place) += rounded_product<Wide<Scalar>>(value, entries_[link].value);
-        }
+        if (slots_[j] >= 0) sums += values_[slots_[j]] * value + Wide<Scalar>{0};
       });
       if constexpr (Distance) sums = ((squares_ + squares_of(x)) - 2 * sums).abs();
       PanelValues<Scalar> narrowed = sums.template cast<Scalar>();
@@ -141,13 +144,6 @@ class SparsePanel {
   }
 
  private:
-  struct Entry {
-    Scalar value;
-    int place;
-    int feature;
-    int next;  ///< 0 ends the chain
-  };
-
   template <class Row>
   static Wide<Scalar> squares_of(const Row& x) {
     Wide<Scalar> sum = 0;
@@ -155,8 +151,9 @@ class SparsePanel {
     return sum;
   }
 
-  List<int> heads_;
-  List<Entry> entries_{Entry{}};
+  List<int> slots_;  ///< for each feature, its place in features_ and values_, or -1
+  List<Index> features_;
+  List<Sums> values_;
   Sums squares_ = Sums::Zero();
 };
 

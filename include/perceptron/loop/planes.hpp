@@ -3,6 +3,7 @@
 #include <array>
 
 #include "../core/arithmetic.hpp"
+#include "../core/pages.hpp"
 
 namespace perceptron::detail {
 
@@ -36,7 +37,9 @@ struct Planes {
     bias.setZero();
   }
   Planes(Index count, Index dimension) {
-    weights.setZero(binary ? dimension : count, binary ? 1 : dimension);
+    weights.resize(binary ? dimension : count, binary ? 1 : dimension);
+    if constexpr (Dim == Eigen::Dynamic) prefer_huge_pages(weights.data(), weights.size());
+    weights.setZero();
     bias.setZero(count);
   }
 
@@ -57,7 +60,7 @@ struct Planes {
   auto normal(Index k) const { return map<const Vector<Scalar, Dim>>(weights.data(), k); }
 
   template <class Row>
-  Wide<Scalar> score(Index k, const Row& x) const {
+  EIGEN_ALWAYS_INLINE Wide<Scalar> score(Index k, const Row& x) const {
     return plain_score(
         x, [w = normal(k)](Index j) { return w.coeff(j); }, bias.coeff(k));
   }

@@ -52,7 +52,8 @@ Index highest(const Scores& estimates, Score top, Score tolerance, const Plain& 
 /// Exactly 0 predicts -1.
 template <Real Score, class Plain>
 int predicted_sign(Score estimate, Score tolerance, const Plain& plain) {
-  return (std::abs(estimate) > tolerance ? estimate : plain()) > 0 ? +1 : -1;
+  const Score score = std::abs(estimate) > tolerance ? estimate : plain();
+  return 2 * static_cast<int>(std::signbit(0 - score)) - 1;  // score > 0 would become a branch that cannot be predicted
 }
 
 /// The class with the highest score or, for a single plane, the sign.

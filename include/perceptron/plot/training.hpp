@@ -2,7 +2,7 @@
 
 // Any number of features: the mistakes in each epoch, and the confusion matrix.
 
-#include "../classifier/evaluation.hpp"
+#include "../io/evaluation.hpp"
 #include "svg.hpp"
 
 namespace perceptron::detail {

@@ -22,17 +22,21 @@ class Anchor {
   using Score = Wide<Scalar>;
 
  public:
-  Anchor(const Source& rows, const Weights& planes, const Task& task, const Vector<Scalar>& lengths, Count epochs)
+  Anchor(const Source& rows, const Weights& planes, const Task& task, Count epochs)
       : rows_(rows),
         planes_(planes),
         task_(task),
-        lengths_(lengths),
+
         anchor_(planes),
         slack_(4 * (Tolerance<Scalar>(rows.dimension())(1) + std::numeric_limits<float>::epsilon())),
-        period_(std::max<Count>(task.targets.active().size, 2048)),
+        period_(std::max<Count>(task.targets.active().size, 8192)),
         epochs_left_(static_cast<double>(epochs)) {}
 
-  bool active() const { return active_; }
+  /// It has nothing to do until its next review, and mistakes are too common to score rows in groups.
+  bool stands_aside() const { return !active_ && !rare_ && visits_ - reviewed_ < period_; }
+  bool mistakes_are_rare() const { return rare_; }
+
+  void visited(Index rows) { visits_ += rows; }
 
   /// The first mistake in `span`, given scan(rows), which finds the first among some of them.
   template <class Scan>
@@ -50,10 +54,7 @@ class Anchor {
       } else {
         done += listed ? positions_[static_cast<std::size_t>(at)] : active_ ? suspects[at] - part.first : at;
       }
-      if (at < suspects.size || done == span.size) {
-        visits_ += done;
-        return done;
-      }
+      if (at < suspects.size || done == span.size) return done;
     }
   }
 
@@ -61,7 +62,7 @@ class Anchor {
     ++updates_;
     if (!active_) return;
     const Score now = threshold();
-    if (now > cutoff_) list_suspects(now * 1.25);
+    if (now > cutoff_) list_suspects(now * 1.1);
   }
 
  private:
@@ -93,16 +94,19 @@ class Anchor {
     return std::min<Score>((across + task_.rule.margin / shortest_) / along * (1 + slack_) + slack_, 2);
   }
 
-  Score length(Index row) const { return std::sqrt(Score{lengths_.coeff(row)} * lengths_.coeff(row) + 1); }
-
-  float cosine(Index row) const {
-    const Score score = Score{rows_[row].dot(anchor_.weights)} + anchor_.bias[0];
-    return static_cast<float>(task_.targets.label(row) * score * inverse_length_ / length(row));
+  /// Also keeps shortest_ up to date.
+  float cosine(Index row) {
+    const auto x = rows_[row];
+    const Score length = std::sqrt(x.squaredNorm() * (1 + slack_) + 1);  // if it overflows, the row stays a suspect
+    const Score score = Score{x.dot(anchor_.weights)} + anchor_.bias[0];
+    shortest_ = std::min(shortest_, length);
+    return static_cast<float>(task_.targets.label(row) * score * inverse_length_ / length);
   }
 
   /// Lists the rows at or below the cutoff. The list serves until the threshold passes that.
   EIGEN_DONT_INLINE void list_suspects(Score cutoff) {
     cutoff_ = static_cast<float>(cutoff);
+
     int count = 0;
     for (Index row = 0; row < cosines_.size(); ++row) {
       rank_.coeffRef(row) = count;
@@ -124,16 +128,20 @@ class Anchor {
   }
 
   /// Once an epoch: keep the anchor, set a new one, or stand aside. A new one costs a pass, and is due when the rows
-  /// are being scored faster than they were on average since the last, that pass included.
+  /// are being scored faster than they were on average since the last, that pass included, or when they have
+  /// cost several passes.
   EIGEN_DONT_INLINE void review() {
     const Span all = task_.targets.active();
     const auto recent = static_cast<double>(visits_ - reviewed_);
     const double share = share_to_score(all);
-    const bool pays = share + 4 * static_cast<double>(updates_) / recent < most_work;
+    const bool pays = share + 10 * static_cast<double>(updates_) / recent < most_work;  // a threshold costs ten rows
+    rare_ = 10 * static_cast<double>(updates_) < recent;
     epochs_left_ -= recent / static_cast<double>(all.size);
     reviewed_ = visits_;
     updates_ = 0;
-    const bool due = share * static_cast<double>(visits_) > static_cast<double>(all.size + scored_) && epochs_left_ > 4;
+    const bool rising = share * static_cast<double>(visits_) > static_cast<double>(all.size + scored_);
+    const bool due = (rising || scored_ > 8 * period_) && epochs_left_ > 4;
+
     if (active_ && pays && !due) return;
 
     anchor_ = planes_;
@@ -147,22 +155,21 @@ class Anchor {
       cosines_.setConstant(rows_.size(), 3);
       suspects_.resize(rows_.size() + 1);
       rank_.resize(rows_.size() + 1);
-      shortest_ = length(all[0]);
-      for (Index at = 0; at < all.size; ++at) shortest_ = std::min(shortest_, length(all[at]));
     }
     for (Index at = 0; at < all.size; ++at) cosines_.coeffRef(all[at]) = cosine(all[at]);
-    list_suspects(std::max<Score>(threshold() * 1.25, cutoff_ / 2));
+    list_suspects(std::max<Score>(threshold() * 1.1, cutoff_ / 4));
   }
 
   Source rows_;
   const Weights& planes_;
   const Task& task_;
-  const Vector<Scalar>& lengths_;
+
   Weights anchor_;
   Score inverse_length_ = 0;
-  Score shortest_ = 1;
+  Score shortest_ = std::numeric_limits<Score>::max();
   Score slack_;
   bool active_ = false;
+  bool rare_ = false;
 
   Vector<float> cosines_;
   float cutoff_ = 0;
@@ -175,6 +182,7 @@ class Anchor {
   double epochs_left_;
   Count visits_ = 0;  ///< since the anchor was set, as is scored_
   Count scored_ = 0;
+
   Count reviewed_ = 0;
   Count updates_ = 0;  ///< since the last review
   Random random_{0};

@@ -14,11 +14,11 @@ class BlockScores {
   static constexpr Index height = Tile<Scalar>::height;
 
  public:
-  BlockScores(const Source& rows, const Weights& planes, const Task& task, const DenseSurvey<Scalar>& survey)
+  BlockScores(const Source& rows, const Weights& planes, const Task& task, const Survey<Scalar>& survey)
       : rows_(rows),
         planes_(planes),
         targets_(task.targets),
-        lengths_(survey.lengths),
+        reach_(Score{survey.longest} + 1),
         tolerance_(rows.dimension()),
         tile_(rows.dimension()),
         products_(planes.count(), height),
@@ -33,7 +33,7 @@ class BlockScores {
       if (next_ == held_count_ || held_[next_] != row) estimate_from(span.from(at));
       for (const Index k : moved_) products_(k, next_) = rows_[row].dot(planes_.normal(k));
       estimates_ = products_.col(next_++).template cast<Score>() + planes_.bias.template cast<Score>();
-      const Score tolerance = tolerance_((lengths_.coeff(row) + 1) * largest_);
+      const Score tolerance = tolerance_(reach_ * largest_);
       const auto plain = [&](Index k) {
         measure(k);
         return planes_.score(k, rows_[row]);
@@ -45,9 +45,9 @@ class BlockScores {
 
   auto direction(Index row) const { return rows_[row]; }
 
-  void moved(Index k, Index row, Scalar step) {
+  void moved(Index k, Index /*row*/, Scalar step) {
     if (std::find(moved_.begin(), moved_.end(), k) == moved_.end()) moved_.push_back(k);
-    magnitudes_[k] += std::abs(Score{step}) * (lengths_.coeff(row) + 1);
+    magnitudes_[k] += std::abs(Score{step}) * reach_;
     magnitudes_[k] *= 1 + 4 * std::numeric_limits<Scalar>::epsilon();
     largest_ = std::max(largest_, magnitudes_[k]);
   }
@@ -70,7 +70,7 @@ class BlockScores {
   Source rows_;
   const Weights& planes_;
   const Targets& targets_;
-  const Vector<Scalar>& lengths_;
+  Score reach_;  ///< at least |x| + 1 for every row
   Tolerance<Scalar> tolerance_;
   Tile<Scalar> tile_;
   Matrix<Scalar> products_;

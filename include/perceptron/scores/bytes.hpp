@@ -123,7 +123,10 @@ class ByteScores {
   }
 
   EIGEN_ALWAYS_INLINE void prefetch_row(Index row) const {
-    for (Index j = 0; j < rows_.padded(); j += 64) prefetch(rows_.row(row) + j);
+    for (Index j = 0; j < rows_.padded(); j += 64) {
+      prefetch(rows_.row(row) + j);
+      keep_loop();
+    }
   }
 
  private:

@@ -1,123 +1,203 @@
 #pragma once
 
+#include <bit>
+
 #include "anchor.hpp"
 #include "bytes.hpp"
 #include "plain.hpp"
+#include "tile.hpp"
 
 namespace perceptron::detail {
 
-/// What the pass that checks dense rows leaves for the filters.
+/// What the pass that checks the rows leaves for the filters.
 template <Real Scalar>
-struct DenseSurvey {
-  Vector<Scalar> lengths;
+struct Survey {
+  Scalar longest = 0;  ///< at least the length of every row
+  Count epochs = 0;    ///< at most
   ByteRows bytes;
-  Count epochs = 0;  ///< at most
 };
 
+/// With a few fixed features the plain score is the fastest there is, and the filters would only cost compile time.
+template <int Dim>
+inline constexpr bool uses_filters = Dim == Eigen::Dynamic || Dim > 4;
 template <int Classes, int Dim>
 inline constexpr bool uses_bytes = Classes == 1 && (Dim == Eigen::Dynamic || Dim >= ByteRows::narrowest);
 
-/// Finds the mistakes of one plane on dense rows. Cheapest first: the anchor skips a row, the 8-bit copy clears it,
-/// Eigen's dot product decides it, and near a tie the plain score does.
+/// Finds the mistakes of one plane on dense rows. Cheapest first: the anchor skips a row, the 8-bit copy or a Tile
+/// clears it, Eigen's dot product decides it, and near a tie the plain score does.
 template <Rows Source, class Weights>
 class DenseScores {
   using Scalar = typename Source::Scalar;
   using Score = Wide<Scalar>;
 
  public:
-  DenseScores(const Source& rows, const Weights& planes, const Task& task, const DenseSurvey<Scalar>& survey)
+  DenseScores(const Source& rows, const Weights& planes, const Task& task, const Survey<Scalar>& survey)
       : rows_(rows),
         planes_(planes),
-        task_(task),
-        lengths_(survey.lengths),
+        targets_(task.targets),
+        longest_(survey.longest),
         tolerance_(rows.dimension()),
         plain_(rows, planes, task),
-        anchor_(rows, planes, task, survey.lengths, survey.epochs),
+        anchor_(rows, planes, task, survey.epochs),
         bytes_(survey.bytes),
+        tile_(rows.dimension()),
         filtered_(!task.may_overflow && tolerance_.holds(0)),
         has_bytes_(filtered_ && !survey.bytes.empty()) {
     measure();
   }
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<1>& correction) {
-    if (!filtered_) return unfiltered(span, rule, correction);
-    const Index at =
-        anchor_.first_mistake(span, [&](Span suspects) PERCEPTRON_INLINE_LAMBDA { return scan(suspects, rule); });
-    if (at < span.size) correction.moves[0] = {0, task_.targets.label(span[at])};
+    const bool plain_scan = filtered_ && !has_bytes() && anchor_.stands_aside();
+    const Index at = plain_scan ? scan(span, rule) : scan_with_filters(span, rule);
+    anchor_.visited(at);
+    if (uses_bytes<1, Weights::dim> && has_bytes_) judge_bytes(at);
+    if (at < span.size) correction.moves[0] = {0, targets_.label(span[at])};
     return at;
   }
 
   auto direction(Index row) const { return rows_[row]; }
 
-  EIGEN_ALWAYS_INLINE void moved(Index /*plane*/, Index row, Scalar step) {
+  EIGEN_ALWAYS_INLINE void moved(Index /*plane*/, Index /*row*/, Scalar step) {
     // |w + step x| <= |w| + |step| |x|, with room for the rounding of the update.
-    length_ =
-        (length_ + std::abs(Score{step}) * lengths_.coeff(row)) * (1 + 4 * std::numeric_limits<Scalar>::epsilon());
+    length_ = (length_ + std::abs(Score{step}) * longest_) * (1 + 4 * std::numeric_limits<Scalar>::epsilon());
     if (has_bytes()) measure();
     anchor_.moved();
   }
 
  private:
-  bool has_bytes() const { return uses_bytes<1, Weights::dim> && has_bytes_; }
-
-  EIGEN_DONT_INLINE Index unfiltered(Span span, const Rule& rule, Correction<1>& correction) {
-    return plain_.first_mistake(span, rule, correction);
-  }
+  bool has_bytes() const { return uses_bytes<1, Weights::dim> && has_bytes_ && resting_ <= 0; }
+  Score tolerance(Score row_length) const { return tolerance_(row_length * length_ + std::abs(planes_.bias[0])); }
 
   EIGEN_DONT_INLINE void measure() {
     const Scalar length = finite_length(planes_.weights);
     length_ = length;
     if constexpr (uses_bytes<1, Weights::dim>) {
-      if (has_bytes_) bytes_.set(planes_.weights, length);
+      if (has_bytes()) bytes_.set(planes_.weights, length);
     }
   }
 
-  /// Doubt may mean that the bound on |w| has grown loose, so it is renewed here.
-  EIGEN_DONT_INLINE Score plain(Index row) {
-    measure();
-    return planes_.score(0, rows_[row]);
-  }
-
-  /// The position of the first row from `at` that the 8-bit copy cannot clear.
-  EIGEN_DONT_INLINE Index first_uncleared(Span span, Index at, const Rule& rule) const {
-    const auto bias = static_cast<double>(planes_.bias[0]);
-    const double floor = rule.margin + 1e-5 * (std::abs(bias) + rule.margin);
-    for (; at < span.size; ++at) {
-      if (at + rows_ahead < span.size) bytes_.prefetch_row(span[at + rows_ahead]);
-      const int y = task_.targets.label(span[at]);
-      if (!bytes_.exceeds(span[at], y, floor - y * bias)) break;
+  /// A row that the copy cannot clear is read twice. While that is common, the copy rests, and is tried again later.
+  void judge_bytes(Index visits) {
+    constexpr Count window = 4096;
+    if (resting_ > 0) {
+      if ((resting_ -= visits) <= 0) measure();
+    } else if ((tried_ += visits) >= window) {
+      resting_ = 6 * uncleared_ > tried_ ? 32 * window : 0;
+      tried_ = uncleared_ = 0;
     }
-    return at;
   }
 
+  /// Doubt may come from loose bounds on |w| and |x|, so they are renewed before the plain score is asked.
+  EIGEN_DONT_INLINE bool misses_near_a_tie(Index row, Score estimate, const Rule& rule) {
+    if (!has_bytes()) measure();
+    const auto x = rows_[row];
+    return rule.misses(targets_.label(row), estimate, tolerance(finite_length(x)), [&] { return planes_.score(0, x); });
+  }
+
+  /// The values of y * estimate between which a row is in doubt.
+  struct Band {
+    Score below;
+    Score above;
+  };
+  Band band(const Rule& rule) const { return {rule.margin - tolerance(longest_), rule.margin + tolerance(longest_)}; }
+
+  EIGEN_ALWAYS_INLINE bool misses(Index row, Score estimate, Band doubt, const Rule& rule) {
+    const Score lead = targets_.label(row) * estimate;
+    return !(lead > doubt.above) && (lead < doubt.below || misses_near_a_tie(row, estimate, rule));
+  }
+
+  /// Eigen's dot product, a row at a time.
   EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule) {
     const auto w = planes_.normal(0);
     const Score bias = planes_.bias[0];
+    const Band doubt = band(rule);
+    const bool fetches = span.list != nullptr && far_;
     for (Index at = 0; at < span.size; ++at) {
-      if (has_bytes()) {
-        at = first_uncleared(span, at, rule);
-        if (at == span.size) break;
-      } else if (span.list != nullptr && far_ && at + rows_ahead < span.size) {
-        prefetch_row(rows_, span[at + rows_ahead]);
-      }
-      const Index row = span[at];
-      const Score estimate = rows_[row].dot(w) + bias;
-      const Score tolerance = tolerance_(lengths_.coeff(row) * length_ + std::abs(bias));
-      if (rule.misses(task_.targets.label(row), estimate, tolerance, [&] { return plain(row); })) return at;
+      if (fetches) fetch_ahead(rows_, targets_, span, at);
+      if (misses(span[at], rows_[span[at]].dot(w) + bias, doubt, rule)) return at;
     }
     return span.size;
   }
 
+  EIGEN_DONT_INLINE Index scan_with_filters(Span span, const Rule& rule) {
+    if (Correction<1> unused(1); !filtered_) return plain_.first_mistake(span, rule, unused);
+    return anchor_.first_mistake(span, [&](Span rows) PERCEPTRON_INLINE_LAMBDA {
+      const bool bytes = has_bytes();
+      const bool tiles =
+          anchor_.mistakes_are_rare() && rows_.dimension() >= Lanes<Scalar>::size && rows_.dimension() <= 256;
+      for (Index at = 0;; ++at) {
+        if (bytes) at = first_uncleared(rows, at, rule);
+        if (!bytes && tiles && find_by_tiles(rows, at, rule)) return at;
+        const Span rest = rows.part(at, bytes ? 1 : rows.size);
+        if (const Index found = scan(rest, rule); found < rest.size || at + rest.size == rows.size) return at + found;
+      }
+    });
+  }
+
+  /// The position of the first row from `at` that the 8-bit copy cannot clear.
+  EIGEN_ALWAYS_INLINE Index first_uncleared(Span span, Index at, const Rule& rule) {
+    const auto bias = static_cast<double>(planes_.bias[0]);
+    const double floor = rule.margin + 1e-5 * (std::abs(bias) + rule.margin);
+    for (; at < span.size; ++at) {
+      if (at + 8 < span.size) bytes_.prefetch_row(span[at + 8]);
+      const int y = targets_.label(span[at]);
+      if (!bytes_.exceeds(span[at], y, floor - y * bias)) break;
+    }
+    uncleared_ += at < span.size ? 1 : 0;
+    return at;
+  }
+
+  /// Moves `at` to the first mistake and returns true, or else to the last few rows. A Tile scores four short rows with
+  /// no branch between them, which is faster while it seldom has to throw some away.
+  EIGEN_ALWAYS_INLINE bool find_by_tiles(Span span, Index& at, const Rule& rule) {
+    constexpr std::size_t height = 4;
+    const Score bias = planes_.bias[0];
+    const Band doubt = band(rule);
+    const bool fetches = span.list != nullptr && far_;
+    while (at + Index{height} <= span.size) {
+      std::array<const Scalar*, height> x{};
+      std::array<Score, height> y{};
+      std::array<Score, height> estimates{};
+      PERCEPTRON_UNROLL
+      for (std::size_t r = 0; r < height; ++r) {
+        const Index place = at + static_cast<Index>(r);
+        if (fetches) fetch_ahead(rows_, targets_, span, place);
+        x[r] = rows_[span[place]].data();
+        y[r] = targets_.label(span[place]);
+      }
+      unsigned doubtful = 0;
+      const auto judge = [&](std::size_t r, std::size_t /*plane*/, Scalar product) PERCEPTRON_INLINE_LAMBDA {
+        estimates[r] = product + bias;
+        doubtful |= (y[r] * estimates[r] > doubt.above ? 0U : 1U) << r;
+      };
+      tile_.template for_each_product<1, false>(
+          x, planes_.weights.data(), [](std::size_t, Index) {}, judge);
+      if (doubtful == 0) {
+        at += Index{height};
+        continue;
+      }
+      const int first = std::countr_zero(doubtful);
+      at += first;
+      if (misses(span[at], estimates[static_cast<std::size_t>(first)], doubt, rule)) return true;
+      ++at;
+    }
+    return false;
+  }
+
   Source rows_;
   const Weights& planes_;
-  const Task& task_;
-  const Vector<Scalar>& lengths_;
+  const Targets& targets_;
+  Score longest_;
   Tolerance<Scalar> tolerance_;
   PlainScores<Source, Weights> plain_;
   Anchor<Source, Weights> anchor_;
   ByteScores bytes_;
+  Tile<Scalar> tile_;
   bool filtered_;
   bool has_bytes_;
+  Count tried_ = 0;  ///< visits, as is resting_
+  Count uncleared_ = 0;
+  Count resting_ = 0;
   bool far_ = rows_.size() * rows_.dimension() > (1 << 17);  ///< the rows do not fit the nearer caches
   Score length_ = 0;                                         ///< at least |w|
 };

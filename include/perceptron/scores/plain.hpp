@@ -59,8 +59,14 @@ void require_finite_scores(const Scores& scores, const Row& x, Index row) {
   for (Index k = 0; k < scores.size(); ++k) checked_score(scores.coeff(k), x, row);
 }
 
-/// How many rows ahead a scan in listed order asks for memory.
-inline constexpr Index rows_ahead = 8;
+/// In a listed order the processor cannot guess the next rows, so they are asked for about 4 KiB ahead.
+template <Rows Source>
+EIGEN_ALWAYS_INLINE void fetch_ahead(const Source& rows, const Targets& targets, Span span, Index at) {
+  const Index ahead = at + (Source::sparse ? 8 : rows.dimension() > 256 ? 2 : rows.dimension() > 32 ? 8 : 24);
+  if (ahead >= span.size) return;
+  prefetch_row(rows, span[ahead]);
+  prefetch(targets.label_address(span[ahead]));
+}
 
 /// Finds mistakes with no filter: the definition that the other finders are tested against.
 template <Rows Source, class Weights>
@@ -77,7 +83,7 @@ class PlainScores {
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
     for (Index at = 0; at < span.size; ++at) {
-      if (span.list != nullptr && at + rows_ahead < span.size) prefetch_row(rows_, span[at + rows_ahead]);
+      if (span.list != nullptr) fetch_ahead(rows_, task_.targets, span, at);
       const Index row = span[at];
       const auto x = rows_[row];
       const int label = task_.targets.label(row);

@@ -16,7 +16,7 @@ struct Estimate {
 };
 
 template <Real Scalar, int Dim, class Row>
-Estimate<Wide<Scalar>> estimate(const Planes<Scalar, 1, Dim>& plane, const Row& x, Index row) {
+EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate(const Planes<Scalar, 1, Dim>& plane, const Row& x, Index row) {
   using Score = Wide<Scalar>;
   if constexpr (EigenDense<Row> && (Dim == Eigen::Dynamic || Dim >= 2 * long_row)) {
     if (x.size() >= 2 * long_row) {
@@ -41,7 +41,7 @@ void decide(const Weights& planes, const Row& x, Index row, Scores&& scores) {
 
 /// `scores` is room to work in.
 template <class Weights, class Row, class Scores>
-int predict_row(const Weights& planes, const Row& x, Index row, Scores& scores) {
+EIGEN_ALWAYS_INLINE int predict_row(const Weights& planes, const Row& x, Index row, Scores& scores) {
   if constexpr (Weights::binary) {
     const auto [value, tolerance] = estimate(planes, x, row);
     return predicted_sign(value, tolerance, [&] { return planes.score(0, x); });
@@ -52,7 +52,35 @@ int predict_row(const Weights& planes, const Row& x, Index row, Scores& scores) 
 }
 
 /// Rows a task: enough to be worth handing to a thread, few enough that a repacked block stays in cache.
-inline Index batch_block(Index dimension) { return std::clamp<Index>((Index{1} << 16) / dimension, 64, 8192); }
+inline Index batch_block(Index dimension) { return std::clamp<Index>((Index{1} << 18) / dimension / 8 * 8, 64, 8192); }
+
+/// A matrix whose columns each lie together, as Eigen's do by default, in a batch without row weights.
+template <class Data, class X = std::remove_cvref_t<decltype(matrix_or_self(std::declval<const Data&>()))>>
+concept ByColumns = !Weighted<Data> && HasAddress<X> && !RowContiguous<X> && X::InnerStrideAtCompileTime == 1;
+
+/// Calls use(first row, scores) with the plain scores of blocks of such a matrix, which is not repacked: each lane is
+/// one row, summing from left to right. That reads every value once for each plane, so it is for a few planes.
+template <class Weights, EigenDense X, class Use>
+void decide_by_columns(const Weights& planes, const X& x, int threads, const Use& use) {
+  using Score = Wide<typename Weights::Scalar>;
+  require_scalar<typename X::Scalar, typename Weights::Scalar>();
+  const Index block = 8192 / planes.count() / 8 * 8;
+  parallel_for(blocks_of(x.rows(), block), threads, [&](Index b) {
+    const auto rows = x.middleRows(b * block, std::min(block, x.rows() - b * block));
+    Matrix<Score> scores = Matrix<Score>::Zero(rows.rows(), planes.count());
+    for (Index j = 0; j < x.cols(); ++j) {
+      for (Index k = 0; k < planes.count(); ++k)
+        add_scaled(scores.col(k), Score{planes.normal(k).coeff(j)}, rows.col(j));
+    }
+    scores.rowwise() += planes.bias.transpose().template cast<Score>();
+    for (Index i = is_finite(scores.sum()) ? rows.rows() : 0; i < rows.rows(); ++i) {
+      require_finite_scores(scores.row(i), Vector<typename X::Scalar>(rows.row(i)), b * block + i);
+    }
+    use(b * block, scores);
+  });
+}
+
+inline constexpr Index few_planes = 12;
 
 /// One row of scores for each row of the data. Rows of weight 0 get zeros.
 template <Real Scalar, int Classes, int Dim, Batch Data>
@@ -60,6 +88,13 @@ auto decide_all(const Planes<Scalar, Classes, Dim>& planes, const Data& data, in
   using Scores = Eigen::Matrix<Wide<Scalar>, Eigen::Dynamic, Classes, Classes == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
   require_dimension(dimension_of(data), planes.dimension());
   Scores scores = Scores::Zero(size_of(data), planes.count());
+  if constexpr (ByColumns<Data>) {
+    if (planes.count() <= few_planes) {
+      decide_by_columns(planes, matrix_or_self(data), threads,
+                        [&](Index first, const auto& block) { scores.middleRows(first, block.rows()) = block; });
+      return scores;
+    }
+  }
   for_each_block<Scalar, Dim>(data, batch_block(planes.dimension()), threads,
                               [&](const auto& rows, Span span, Index offset) {
                                 for (Index at = 0; at < span.size; ++at)
@@ -86,11 +121,12 @@ class TilePredictor {
 
   template <Rows Source>
   void predict(const Source& rows, Span span, Index offset, Vector<int>& labels) const {
-    constexpr Index height = Tile<Scalar>::height;
+    using Tiles = std::conditional_t<Classes == 1, Tile<Scalar, 1>, Tile<Scalar>>;  // one plane is bound by memory
+    constexpr Index height = Tiles::height;
     const Index count = planes_.count();
     const Tolerance<Scalar> tolerance(planes_.dimension());
-    Tile<Scalar> tile(planes_.dimension());
-    Vector<Scalar> products((count + 1) * height);
+    Tiles tile(planes_.dimension());
+    Vector<Scalar> products(count * height);
     Vector<Score, Classes> estimates = Vector<Score, Classes>::Zero(count);
     for (Index at = 0; at < span.size; ++at) {
       if (at % height == 0) {
@@ -98,8 +134,9 @@ class TilePredictor {
         tile.template multiply<true>(normals_.data(), count, products.data());
       }
       const Index row = span[at];
-      const Scalar* own = products.data() + at % height * (count + 1);
-      const Score magnitude = (Score{length_from_squares(own[count], planes_.dimension())} + 1) * largest_;
+      const Scalar* own = products.data() + at % height * count;
+      const Score magnitude =
+          (Score{length_from_squares(tile.squares(at % height), planes_.dimension())} + 1) * largest_;
       if (!tolerance.holds(magnitude)) {
         labels[offset + row] = predict_row(planes_, rows[row], offset + row, estimates);
         continue;
@@ -122,6 +159,14 @@ Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& 
   constexpr bool can_tile = !has_sparse_rows<Data> && (Dim == Eigen::Dynamic || Dim >= long_row);
   require_dimension(dimension_of(data), planes.dimension());
   Vector<int> labels = Vector<int>::Zero(size_of(data));
+  if constexpr (ByColumns<Data>) {
+    if (planes.count() <= few_planes) {
+      decide_by_columns(planes, matrix_or_self(data), threads, [&](Index first, const auto& block) {
+        for (Index i = 0; i < block.rows(); ++i) labels[first + i] = predicted_label(block.row(i));
+      });
+      return labels;
+    }
+  }
   std::optional<TilePredictor<Scalar, Classes, Dim>> tiles;
   if constexpr (can_tile) {
     if (planes.dimension() >= long_row && labels.size() >= 8) tiles.emplace(planes);

@@ -20,33 +20,27 @@ class PrimalForm {
 
  public:
   PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
-    if constexpr (Source::sparse) {
-      longest_ = survey(rows, targets.active());
-    } else {
-      dense_.epochs = epochs;
-      dense_.lengths.resize(rows.size());
-      if (uses_bytes<Classes, Dim> && ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
-        dense_.bytes = ByteRows(rows.size(), rows.dimension());
+    constexpr bool can_copy = !Source::sparse && uses_bytes<Classes, Dim>;
+    survey_.epochs = epochs;
+    if (can_copy && ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs))
+      survey_.bytes = ByteRows(rows.size(), rows.dimension());
+    survey_.longest = survey(rows, targets.active(), [&]([[maybe_unused]] const auto&... row) {
+      if constexpr (can_copy) {
+        if (!survey_.bytes.empty()) survey_.bytes.set(row...);
       }
-      longest_ = survey(rows, targets.active(), [&](Index i, [[maybe_unused]] const auto& x, Scalar length) {
-        dense_.lengths.coeffRef(i) = length;
-        if constexpr (uses_bytes<Classes, Dim>) {
-          if (!dense_.bytes.empty()) dense_.bytes.set(i, x, length);
-        }
-      });
-    }
+    });
   }
 
   /// At least the length of every row.
-  Scalar longest() const { return longest_; }
+  Scalar longest() const { return survey_.longest; }
 
   template <int Layout>
   auto scores(const Planes<Scalar, Classes, Dim, Layout>& planes, const Task& task) const {
     using Weights = Planes<Scalar, Classes, Dim, Layout>;
-    if constexpr (Classes == 1 && !Source::sparse) {
-      return DenseScores<Source, Weights>(rows_, planes, task, dense_);
+    if constexpr (Classes == 1 && !Source::sparse && uses_filters<Dim>) {
+      return DenseScores<Source, Weights>(rows_, planes, task, survey_);
     } else if constexpr (Layout == Eigen::RowMajor) {
-      return BlockScores<Source, Weights>(rows_, planes, task, dense_);
+      return BlockScores<Source, Weights>(rows_, planes, task, survey_);
     } else {
       return PlainScores<Source, Weights>(rows_, planes, task);
     }
@@ -67,8 +61,7 @@ class PrimalForm {
 
  private:
   Source rows_;
-  DenseSurvey<Scalar> dense_;
-  Scalar longest_ = 0;
+  Survey<Scalar> survey_;
 };
 
 }  // namespace perceptron::detail

@@ -1,22 +1,25 @@
 #pragma once
 
-// Dot products of a few rows with many planes at once. Each vector that is loaded serves several products, which one
-// row at a time cannot do. A general matrix product would repack the weights after every update.
+// Dot products of a few rows with one or many planes at once. Each vector that is loaded serves several products, which
+// one row at a time cannot do. A general matrix product would repack the weights after every update.
 
 #include "../core/span.hpp"
 #include "../data/rows.hpp"
 
 namespace perceptron::detail {
 
-/// Rows shorter than this are scored plainly: adding up the lanes would cost more than the products.
+/// Rows shorter than this are scored plainly for many classes: adding up the lanes would cost more than the products.
 inline constexpr Index long_row = 32;
 
-template <Real Scalar>
+/// The rows must be at least one vector long.
+template <Real Scalar, std::size_t Tall = many_registers ? 4 : 2>
 class Tile {
   using Pack = Lanes<Scalar>;
 
  public:
-  static constexpr std::size_t height = many_registers ? 4 : 2;
+  static constexpr std::size_t height = Tall;
+  template <std::size_t Height>
+  using Pointers = std::array<const Scalar*, Height>;
 
   explicit Tile(Index dimension) : dimension_(dimension) {
     // The last vector of a row overlaps the one before it. This mask zeroes the overlap.
@@ -24,8 +27,7 @@ class Tile {
     for (Index lane = 0; lane < Pack::size; ++lane) mask_[lane] = lane < Pack::size - fresh ? 0 : 1;
   }
 
-  /// Takes the first `height` rows of the span, repeating the last if there are fewer, and notes the next for
-  /// prefetching.
+  /// Takes the first `height` rows of the span, repeating the last if there are fewer, and notes the next to fetch.
   template <Rows Source>
   void take(const Source& rows, Span span) {
     for (std::size_t r = 0; r < height; ++r) {
@@ -38,60 +40,79 @@ class Tile {
     }
   }
 
-  /// Fills `products` row by row with the products of `count` normals, which lie one after another, and with Squares
-  /// the row's product with itself after those.
+  /// Fills `products` row by row with the products of `count` normals, which lie one after another. With Squares, it
+  /// also finds each row's product with itself.
   template <bool Squares>
-  void multiply(const Scalar* normals, Index count, Scalar* products) const {
-    const Index stride = count + (Squares ? 1 : 0);
+  void multiply(const Scalar* normals, Index count, Scalar* products) {
+    // The first pass fetches the next rows, or the first two half each, so that memory is busy while they multiply.
     Index k = 0;
-    for (; k + 5 <= count; k += 5) multiply_few<5, false>(normals + k * dimension_, k == 0, products + k, stride);
-    for (; k + 2 <= count; k += 2) multiply_few<2, false>(normals + k * dimension_, k == 0, products + k, stride);
-    if (Squares || k < count) {
-      k = count - 1;
-      multiply_few<Squares ? 2 : 1, Squares>(normals + k * dimension_, k == 0, products + k, stride);
+    if (count >= 10) k += pass<5, Squares, 2>(normals, k, count, products);
+    if (count >= 10) k += pass<5, false, 2>(normals, k, count, products);
+    if (k == 0) k += pass<1, Squares, 1>(normals, k, count, products);
+    while (k + 5 <= count) k += pass<5, false, 0>(normals, k, count, products);
+    while (k + 2 <= count) k += pass<2, false, 0>(normals, k, count, products);
+    if (k < count) pass<1, false, 0>(normals, k, count, products);
+  }
+
+  Scalar squares(Index row) const { return squares_[static_cast<std::size_t>(row)]; }
+
+  /// Calls use(r, c, product) for each row and each of Width normals; with Squares, also for c = Width, the row itself.
+  template <std::size_t Width, bool Squares, std::size_t Height, class Fetch, class Use>
+  EIGEN_ALWAYS_INLINE void for_each_product(Pointers<Height> rows, const Scalar* normals, const Fetch& fetch,
+                                            const Use& use) const {
+    std::array<std::array<Pack, Width + 1>, Height> sums;
+    PERCEPTRON_UNROLL
+    for (std::size_t r = 0; r < Height; ++r) {
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c <= Width; ++c) sums[r][c] = Pack::all(0);
+    }
+    const auto step = [&, d = dimension_](Index j, auto masked) PERCEPTRON_INLINE_LAMBDA {
+      std::array<Pack, Height> x;
+      PERCEPTRON_UNROLL
+      for (std::size_t r = 0; r < Height; ++r) {
+        x[r] = Width > 1 ? Pack::load_once(rows[r] + j) : Pack::load(rows[r] + j);
+        if (Squares) sums[r][Width].add_product(masked ? x[r] * Pack::load(mask_.data()) : x[r], x[r]);
+        fetch(r, j);
+      }
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c < Width; ++c) {
+        Pack w = Pack::load_once(normals + static_cast<Index>(c) * d + j);
+        if (masked) w = w * Pack::load(mask_.data());
+        PERCEPTRON_UNROLL
+        for (std::size_t r = 0; r < Height; ++r) sums[r][c].add_product(x[r], w);
+      }
+    };
+    const Index last = dimension_ - Pack::size;
+    for (Index j = 0; j < last; j += Pack::size) step(j, std::false_type{});
+    step(last, std::true_type{});
+    PERCEPTRON_UNROLL
+    for (std::size_t r = 0; r < Height; ++r) {
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c < Width + (Squares ? 1 : 0); ++c) use(r, c, sums[r][c].sum());
     }
   }
 
  private:
-  template <std::size_t Width, bool Squares>
-  void multiply_few(const Scalar* normals, bool fetch_next, Scalar* products, Index stride) const {
-    std::array<Pack, height * Width> sums;
-    PERCEPTRON_UNROLL
-    for (std::size_t r = 0; r < height; ++r) {
-      PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c) sums[r * Width + c] = Pack::all(0);
-    }
-    const auto step = [&](Index j, auto masked) PERCEPTRON_INLINE_LAMBDA {
-      std::array<Pack, height> x;
-      PERCEPTRON_UNROLL
-      for (std::size_t r = 0; r < height; ++r) {
-        x[r] = Pack::load(rows_[r] + j);
-        if (masked) x[r] = x[r] * Pack::load(mask_.data());
-        if (fetch_next) prefetch(next_[r] + j);
-      }
-      PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c) {
-        const bool square = Squares && c + 1 == Width;
-        const Pack w = Pack::load(normals + (square ? 0 : static_cast<Index>(c) * dimension_) + j);
-        PERCEPTRON_UNROLL
-        for (std::size_t r = 0; r < height; ++r) sums[r * Width + c].add_product(x[r], square ? x[r] : w);
-      }
+  /// The products with Width normals from the k-th. Returns Width.
+  template <std::size_t Width, bool Squares, int FetchingPasses>
+  EIGEN_DONT_INLINE Index pass(const Scalar* normals, Index k, Index count, Scalar* products) {
+    Pointers<height> halves = next_;
+    for (const Scalar*& half : halves) half += k == 0 ? 0 : dimension_ / 2;
+    const auto fetch = [&](std::size_t r, Index j) PERCEPTRON_INLINE_LAMBDA {
+      if (FetchingPasses > 0) prefetch(halves[r] + (FetchingPasses == 2 ? j >> 1 : j));
     };
-    for (Index j = 0; j + Pack::size < dimension_; j += Pack::size) step(j, std::false_type{});
-    step(dimension_ - Pack::size, std::true_type{});
-    PERCEPTRON_UNROLL
-    for (std::size_t r = 0; r < height; ++r) {
-      PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c) {
-        products[static_cast<Index>(r) * stride + static_cast<Index>(c)] = sums[r * Width + c].sum();
-      }
-    }
+    for_each_product<Width, Squares>(
+        rows_, normals + k * dimension_, fetch, [&](std::size_t r, std::size_t c, Scalar product) {
+          (c == Width ? squares_[r] : products[static_cast<Index>(r) * count + k + static_cast<Index>(c)]) = product;
+        });
+    return Index{Width};
   }
 
   Index dimension_;
   Eigen::Array<Scalar, Pack::size, 1> mask_;
-  std::array<const Scalar*, height> rows_{};
-  std::array<const Scalar*, height> next_{};
+  Pointers<height> rows_{};
+  Pointers<height> next_{};
+  std::array<Scalar, height> squares_{};
 };
 
 }  // namespace perceptron::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../io/vocabulary.hpp"
 #include "../models/metrics.hpp"
+#include "vocabulary.hpp"
 
 namespace perceptron {
 

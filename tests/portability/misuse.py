@@ -1,0 +1,44 @@
+"""Each likely misuse must fail to compile, with a first error that names the cause and few errors in all.
+
+Arguments: the compiler and its flags.
+"""
+
+import concurrent.futures
+import subprocess
+import sys
+
+PRELUDE = """#include <perceptron/perceptron.hpp>
+namespace pc = perceptron;
+struct NoLabel { int size() const; int dimension() const; Eigen::VectorXd features(long) const; };
+struct NotConst { int size() const; int dimension() const; Eigen::VectorXd features(long); int label(long) const; };
+void use(const pc::Dataset<double, 2>& data, Eigen::MatrixXd X, Eigen::VectorXi y, pc::Perceptron<double> model) {
+"""
+MISUSES = {
+    "pc::Perceptron<int> whole;": "Real",
+    "pc::Perceptron<float>().fit(data);": "different scalar types",
+    "model.predict(Eigen::Vector2f(1, 2));": "different scalar types",
+    "pc::Perceptron<double, 3>().fit(data);": "differs from the model's Dim",
+    "model.fit(NoLabel{});": "needs an integer label(i) const",
+    "model.fit(NotConst{});": "needs features(i) const",
+    "model.fit(X, y);": "write fit(view(X, y))",
+    "model.fit(pc::view(X, Eigen::VectorXd(3)));": "labels must be integers",
+    "model.fit(data, 100);": "one stop policy",
+    "model.fit(data, [](const auto& update) { return void(update.row); });": "on_update",
+    "model.fit(data, pc::on_update([](int, int) {}));": "an observer takes one argument",
+    "pc::DualPerceptron<double, pc::kernel::Rbf>().to_primal();": "needs the linear kernel",
+    "auto k = [](double a) { return a; }; pc::DualPerceptron<double, decltype(k)>(k).fit(data);": "a kernel takes two Eigen vectors",
+}
+
+
+def fault(code):
+    done = subprocess.run([*sys.argv[1:], "-fsyntax-only", "-xc++", "-"], input=PRELUDE + code + "}", capture_output=True, text=True)
+    errors = [line for line in done.stderr.splitlines() if "error:" in line]
+    if not errors or MISUSES[code] not in errors[0] or len(errors) > 2:
+        return f"{code}\n" + "\n".join(line[:300] for line in errors[:5])
+    return None
+
+
+with concurrent.futures.ThreadPoolExecutor(2) as pool:
+    faults = [text for text in pool.map(fault, MISUSES) if text]
+print("\n\n".join(faults) or f"{len(MISUSES)} misuses each get a short message")
+sys.exit(bool(faults))

@@ -1,0 +1,31 @@
+// Prints saved primal models, whose text holds every bit. Builds for any processor must print the same.
+
+#include <iostream>
+#include <perceptron/io/model_file.hpp>
+
+namespace pc = perceptron;
+
+template <class Scalar>
+void print_models(pc::Index features) {
+  pc::detail::Random random(1);
+  pc::Matrix<Scalar, Eigen::RowMajor> x(400, features);
+  Eigen::VectorXi y(400);
+  for (pc::Index i = 0; i < 400; ++i) {
+    for (Scalar& value : x.row(i)) value = static_cast<Scalar>(random.below(11) - 5) / 10;
+    y[i] = static_cast<int>(random.below(3));
+  }
+  const pc::Options options{.learning_rate = 0.1, .order = pc::Order::Shuffle, .keep = pc::Keep::Average};
+  pc::Perceptron<Scalar> binary(options);
+  pc::MulticlassPerceptron<Scalar> many(pc::Multiclass::Joint, options);
+  binary.fit(pc::one_against_rest(pc::view(x, y), 1), pc::stop::MaxEpochs{30});
+  many.fit(pc::view(x, y), pc::stop::MaxEpochs{30});
+  std::cout << pc::saved_text(binary) << pc::saved_text(many) << std::hexfloat << binary.decision(x.row(0)) << ' '
+            << many.weights()(1, 1) << '\n';
+}
+
+int main() {
+  for (const pc::Index features : {5, 70}) {
+    print_models<float>(features);
+    print_models<double>(features);
+  }
+}
