@@ -28,7 +28,7 @@ std::string text_of(const Sample<double>& data, bool svmlight, bool sorted = fal
     }
     lines.push_back(line + (svmlight ? "\n" : i % 3 == 0 ? ",odd\n" : ",even\n"));
   }
-  if (sorted) std::stable_sort(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a[0] < b[0]; });
+  if (sorted) std::sort(lines.begin(), lines.end());
   return std::accumulate(lines.begin(), lines.end(), std::string());
 }
 

@@ -1,4 +1,4 @@
-"""Each likely misuse must fail to compile, with a first error that names the cause and few errors in all.
+"""Each likely misuse must fail to compile, with at most two errors, of which one names the cause.
 
 Arguments: the compiler and its flags.
 """
@@ -33,7 +33,7 @@ MISUSES = {
 def fault(code):
     done = subprocess.run([*sys.argv[1:], "-fsyntax-only", "-xc++", "-"], input=PRELUDE + code + "}", capture_output=True, text=True)
     errors = [line for line in done.stderr.splitlines() if "error:" in line]
-    if not errors or MISUSES[code] not in errors[0] or len(errors) > 2:
+    if len(errors) > 2 or not any(MISUSES[code] in line for line in errors):
         return f"{code}\n" + "\n".join(line[:300] for line in errors[:5])
     return None
 

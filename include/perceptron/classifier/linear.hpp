@@ -45,8 +45,8 @@ inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& c
     for (Index j = 0; j < encoder.dimension(); ++j) {
       if (planes(k, j) != 0) order.push_back(j);
     }
-    std::stable_sort(order.begin(), order.end(),
-                     [&](Index a, Index b) { return std::abs(planes(k, a)) > std::abs(planes(k, b)); });
+    const auto rank = [&](Index j) { return std::pair(-std::abs(planes(k, j)), j); };
+    std::sort(order.begin(), order.end(), [&](Index a, Index b) { return rank(a) < rank(b); });
     std::vector<NamedWeight>& weights = result.emplace_back();
     for (Index i = 0; i < std::min(most, order.count()); ++i)
       weights.push_back({encoder.feature_name(order[i]), planes(k, order[i])});

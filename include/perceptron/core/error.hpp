@@ -53,7 +53,11 @@ class MessagePart {
   throw Error(message.data());
 #else
   if (error_handler != nullptr) error_handler(message.data());
+#ifdef __GNUC__
+  __builtin_trap();  // newlib's abort would link the heap
+#else
   std::abort();
+#endif
 #endif
 }
 

@@ -90,8 +90,10 @@ decltype(auto) with_row(const X& x, Index dimension, Use use) {
     const auto size = static_cast<Index>(std::size(x));
     require_dimension(size, dimension);
     return use(DenseRow<Scalar, Dim>(std::data(x), size));
-  } else {
+  } else if constexpr (!std::same_as<typename X::Scalar, Scalar>) {
     require_scalar<typename X::Scalar, Scalar>();
+    return use(DenseRow<Scalar, Dim>(nullptr, dimension));  // keeps the compiler's output to the message above
+  } else {
     require_dim<X::SizeAtCompileTime, Dim>();
     require_dimension(x.size(), dimension);
     if constexpr (Compressed<X>) {

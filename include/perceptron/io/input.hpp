@@ -42,12 +42,17 @@ class Input {
 
   /// Appends up to `count` bytes to `text`, and returns whether there were that many.
   bool read(std::string& text, std::size_t count) const {
-    const std::size_t before = text.size();
-    text.resize(before + count);
-    stream_->read(text.data() + before, static_cast<std::streamsize>(count));
-    if (stream_->bad()) detail::fail("cannot read ", name_);
-    text.resize(before + static_cast<std::size_t>(stream_->gcount()));
-    return text.size() == before + count;
+    for (const std::size_t end = text.size() + count; text.size() < end;) {
+      // A stream may hold only a line, so room for it is made a little at a time.
+      const std::size_t before = text.size();
+      const std::size_t piece = bytes_ < 0 ? std::min(end - before, before + 256) : end - before;
+      text.resize(before + piece);
+      stream_->read(text.data() + before, static_cast<std::streamsize>(piece));
+      if (stream_->bad()) detail::fail("cannot read ", name_);
+      text.resize(before + static_cast<std::size_t>(stream_->gcount()));
+      if (text.size() < before + piece) return false;
+    }
+    return true;
   }
 
   void seek(Count offset) const {

@@ -29,7 +29,8 @@ inline void draw_confusion(Svg& svg, const Evaluation& evaluation, std::string t
   const Confusion& confusion = evaluation.confusion;
   std::vector<int> labels = confusion.labels();
   if (labels.size() > 30) {
-    std::stable_sort(labels.begin(), labels.end(), [&](int a, int b) { return confusion.rows(a) > confusion.rows(b); });
+    std::sort(labels.begin(), labels.end(),
+              [&](int a, int b) { return std::pair(-confusion.rows(a), a) < std::pair(-confusion.rows(b), b); });
     labels.resize(30);
     title += ", 30 largest classes";
   }
