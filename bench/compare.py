@@ -5,10 +5,12 @@ It needs micromamba, with which it installs the peers from conda-forge under bui
 """
 
 import argparse
+import functools
 import json
 import math
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import sys
@@ -67,12 +69,18 @@ def set_up():
     (SCRATCH / "data").mkdir(exist_ok=True)
 
 
+@functools.cache
+def benchmark(preset, data, pattern, repeats):
+    text = output(ROOT / f"build/{preset}/bench/perceptron_bench", f"--data={data}", f"--benchmark_filter=^{pattern}/real_time$",
+                  "--benchmark_format=json", "--benchmark_min_time=0.02", f"--benchmark_repetitions={repeats}")
+    return [run for run in json.loads(text)["benchmarks"] if run["run_type"] == "iteration"]
+
+
 def ours(preset, data, name):
-    """Like the peers, the best of up to five runs."""
-    repeats = 1 if name.startswith("rbf") else 5
-    runs = json.loads(output(ROOT / f"build/{preset}/bench/perceptron_bench", f"--data={data}", f"--benchmark_filter=^{name}/real_time$",
-                             "--benchmark_format=json", "--benchmark_min_time=0.02", f"--benchmark_repetitions={repeats}"))["benchmarks"]
-    runs = [run for run in runs if run["run_type"] == "iteration"]
+    """Like the peers, the best of a few runs. RBF prediction uses the model of the training case before it."""
+    pattern = re.sub("^rbf(_predict)?", "rbf(_predict)?", name)
+    repeats = 1 if name.startswith(("rbf", "dual/a9a@30000")) else 3
+    runs = [run for run in benchmark(preset, data, pattern, repeats) if run["name"] == f"{name}/real_time"]
     if runs[0].get("error_occurred"):
         sys.exit(f"{name}: {runs[0]['error_message']}")
     return {**runs[0], "seconds": min(run["real_time"] for run in runs) / 1000}
@@ -126,7 +134,7 @@ def chart(path, ratios):
 def file_to_model(data):
     def best(*command):
         times = []
-        for _ in range(3):
+        while len(times) < 3 and sum(times) < 1:
             start = time.perf_counter()
             output(*command)
             times.append(time.perf_counter() - start)
@@ -137,7 +145,7 @@ def file_to_model(data):
         train = [program, "train", data / name, "--model", model]
         row = [name, ms(best(*train, "--threads", 1, "--no-estimate")), ms(best(*train))]
         row.append(f"{json.loads(output(program, 'eval', data / f'{name}.t', '--model', model, '--json'))['accuracy']:.1%}")
-        fastest = min(("1", "2", "4"), key=lambda solver: best("liblinear-train", "-q", "-B", 1, "-s", solver, data / name, model)["seconds"])
+        fastest = min(("1", "2"), key=lambda solver: best("liblinear-train", "-q", "-B", 1, "-s", solver, data / name, model)["seconds"])
         row.append(ms(best("liblinear-train", "-q", "-B", 1, "-s", fastest, data / name, model)))
         rows.append([*row, f"{float(output('liblinear-predict', data / f'{name}.t', model, os.devnull).split()[2][:-1]):.1f}%"])
     table(["file", "one thread, no estimate", "defaults", "test accuracy", "LIBLINEAR", "test accuracy"], rows)
@@ -156,13 +164,13 @@ def main():
     rows, ratios, later = {}, {}, {}
     for name in names:
         task = name.split("/")[0]
-        if arguments.only not in name or "threads" in name or (arguments.quick and task.startswith("rbf") and "@" not in name):
+        if arguments.only not in name or "threads" in name or task == "stream" or (arguments.quick and task.startswith("rbf") and "@" not in name):
             continue
         print(name, file=sys.stderr)
         mine, others = ours("bench", data, name), {}
         if task == "rbf_predict":
             others = later.pop(name, {})
-        elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual") or "pocket" in name or "wide" in name):
+        elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual", "classifier_one") or "pocket" in name or "wide" in name):
             others = peers(data, name, mine)
         if task == "rbf":
             later[name.replace("rbf", "rbf_predict")] = {peer: result["then"] for peer, result in others.items()}

@@ -23,7 +23,7 @@ void add_binary(const std::string& name) {
   });
 }
 
-/// Shuffled, averaged and joint, with gamma 0.02, for 5 epochs. Prediction is of the test images.
+/// Shuffled, averaged, joint and without a bias, with gamma 0.02, for 5 epochs. Prediction is of the test images.
 void add_rbf(const std::string& task, const std::string& name) {
   add(task + "/" + name, [c = Case(task + "/" + name), trains = task == "rbf"](benchmark::State& state) {
     const Floats x = load(c.data).dense.cast<float>();
@@ -31,8 +31,9 @@ void add_rbf(const std::string& task, const std::string& name) {
     const Floats test = load("fashion-test").dense.cast<float>();
     static Curved model;  // prediction takes the model of the case before it
     const auto fit = [&] {
-      model = Curved(pc::Multiclass::Joint, {.gamma = 0.02},
-                     {.order = pc::Order::Shuffle, .keep = pc::Keep::Average, .threads = c.options().threads});
+      model = Curved(
+          pc::Multiclass::Joint, {.gamma = 0.02},
+          {.fit_bias = false, .order = pc::Order::Shuffle, .keep = pc::Keep::Average, .threads = c.options().threads});
       model.fit(pc::view(x, y), pc::stop::MaxEpochs{5});
     };
     if (trains) {

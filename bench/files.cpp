@@ -1,12 +1,51 @@
-// Cases for the readers and for separability.
+// Cases for the readers, Classifier, streaming and separability.
 
-#include <perceptron/io/reader.hpp>
+#include <chrono>
+#include <perceptron/classifier.hpp>
 
 #include "data.hpp"
 
 namespace bench {
 
+namespace {
+
+/// About 1 GB: a file of the data folder, again and again.
+std::string gigabyte_of(const std::string& name) {
+  std::string path = (std::filesystem::temp_directory_path() / ("perceptron-bench-" + name)).string();
+  std::string text;
+  const pc::Input input(file_path(name));
+  input.read(text, static_cast<std::size_t>(input.bytes()));
+  std::ofstream out(path, std::ios::binary);
+  for (std::size_t size = 0; size < 1'000'000'000; size += text.size()) out << text;
+  return path;
+}
+
+/// Two epochs make four passes, with those that learn the columns and score the model. The yardstick is one bare pass.
+void stream(benchmark::State& state, const std::string& name) {
+  const std::string path = gigabyte_of(name);
+  const auto start = std::chrono::steady_clock::now();
+  pc::Reader(path).for_each([](const pc::Table& /*chunk*/) {});
+  state.counters["reader_s"] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  pc::Settings settings{.epochs = 2, .stop_when_clean = false};
+  settings.options.threads = 2;
+  pc::Classifier classifier(settings);
+  measure(state, [&] { pc::fit_stream(classifier, path, {.threads = 2}); });
+  std::filesystem::remove(path);
+}
+
+void classify_one(benchmark::State& state) {
+  pc::Classifier classifier;
+  classifier.fit(pc::read_table(file_path("penguins.csv"), {.label = "species"}));
+  const std::vector<std::string> row{"Dream", "39.1", "18.7", "181", "3750", "male", "2007"};
+  measure(state, [&] { benchmark::DoNotOptimize(classifier.predict(row).size()); });
+}
+
+}  // namespace
+
 void add_file_cases() {
+  add("classifier_one/penguins.csv", classify_one);
+  for (const std::string name : {"a9a", "news20"})
+    add("stream/" + name, [name](benchmark::State& state) { stream(state, name); });
   for (const std::string name : {"sonar.all-data", "mushrooms", "a9a"}) {
     add("separability/" + name, [name](benchmark::State& state) {
       const Data& data = load(name);

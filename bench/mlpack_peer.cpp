@@ -1,5 +1,5 @@
 // Times mlpack's perceptron on exported dense data: mlpack_peer FILE_PREFIX fit|predict EPOCHS double|float
-// Prints the best seconds of up to five runs.
+// Prints the best seconds of up to three runs.
 
 #include <chrono>
 #include <fstream>
@@ -26,7 +26,7 @@ double best_seconds(const std::string& prefix, bool predicts, std::size_t epochs
   arma::Row<std::size_t> predicted;
   double best = 1e9;
   double total = 0;
-  for (int run = 0; run < 5 && total < 2; ++run) {
+  for (int run = 0; run < 3 && total < 1; ++run) {
     const auto start = std::chrono::steady_clock::now();
     if (predicts) {
       model.Classify(x, predicted);

@@ -38,11 +38,11 @@ def megabytes(key):
 
 
 def timed(work):
-    """The best of up to five runs, stopping after two seconds."""
+    """The best of up to three runs, stopping after a second."""
     with open("/proc/self/clear_refs", "w") as peak:
         peak.write("5")
     before, times = megabytes("VmRSS"), []
-    while len(times) < 5 and sum(times) < 2:
+    while len(times) < 3 and sum(times) < 1:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

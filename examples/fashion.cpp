@@ -11,10 +11,10 @@ int main(int argc, char** argv) try {
   const std::string folder = argc > 3 ? arguments[3] : fashion::usual_folder;
   const auto train = fashion::read<float>(folder, "train");
   const auto test = fashion::read<float>(folder, "t10k");
-  const pc::Options options{.order = pc::Order::Shuffle,
-                            .seed = argc > 2 ? std::stoul(arguments[2]) : 0,
-                            .keep = pc::Keep::Average,
-                            .threads = 2};
+  pc::Options options{.order = pc::Order::Shuffle,
+                      .seed = argc > 2 ? std::stoul(arguments[2]) : 0,
+                      .keep = pc::Keep::Average,
+                      .threads = 2};
 
   const auto run = [&](auto model, pc::Count epochs) {
     model.fit(pc::view(train.pixels, train.labels), pc::stop::MaxEpochs{epochs},
@@ -25,6 +25,7 @@ int main(int argc, char** argv) try {
     std::cout << confusion.matrix() << "\ntest accuracy " << confusion.accuracy() << '\n';
   };
   if (argc > 1 && arguments[1] == "rbf") {
+    options.fit_bias = false;  // a step of 1 in the bias dwarfs most kernel values, and costs a third of a point
     run(pc::MulticlassDualPerceptron<float, pc::kernel::Rbf>(pc::Multiclass::Joint, {.gamma = 0.02}, options), 5);
   } else {
     run(pc::MulticlassPerceptron<float>(pc::Multiclass::Joint, options), 10);

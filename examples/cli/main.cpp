@@ -24,6 +24,7 @@ template <class Value, class Target>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target,
                         const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
   std::vector<std::string> names;
+  names.reserve(choices.size());
   for (const auto& choice : choices) names.push_back(choice.first);
   const auto set = [&target, choices](const std::string& chosen) {
     for (const auto& [key, value] : choices) {

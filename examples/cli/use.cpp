@@ -60,18 +60,17 @@ void predict(const Request& request) {
   const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
   std::vector<std::string> names;
   for (const std::string& name : classifier.classes().names()) names.push_back(cell(name, request.scores));
-  pc::Reader reader(request.data, classifier.read_options(false, request.read));
-  std::string text;
-  for (pc::Table chunk; reader.next(chunk) && std::cout; text.clear()) {
+  pc::Reader(request.data, classifier.read_options(false, request.read)).for_each([&](const pc::Table& chunk) {
     const Eigen::MatrixXd scores = request.scores ? classifier.scores(chunk) : Eigen::MatrixXd(chunk.size(), 0);
     const Eigen::VectorXi ids = classifier.predict_ids(chunk);
+    std::string text;
     for (pc::Index i = 0; i < ids.size(); ++i) {
       text += names[static_cast<std::size_t>(ids[i])];
       for (const double score : scores.row(i)) text += "," + pc::detail::to_text(score);
       text += '\n';
     }
-    std::cout << text << std::flush;
-  }
+    if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
+  });
 }
 
 void evaluate(const Request& request) {

@@ -40,15 +40,18 @@ TEST_CASE("a table reads the same however it was saved") {
   for (const std::string delimiter : {",", ";", "\t", " ", " \t ", ", ", "|"}) {
     for (const std::string newline : {"\n", "\r\n", "\r", "\n\n"}) {
       for (int form = 0; form < 32; ++form) {
-        const std::string quote = (form & 1) != 0 ? "\"" : "";
-        const auto line = [&](const char* a, const char* b, const char* c) {
-          return quote + a + quote + delimiter + quote + b + quote + delimiter + quote + c + quote +
-                 ((form & 2) != 0 ? delimiter : "");
+        const char* quote = (form & 1) != 0 ? "\"" : "";
+        std::string text = (form & 2) != 0 ? "\xEF\xBB\xBF" : "";
+        const auto add_line = [&](std::initializer_list<const char*> cells) {
+          for (const char* cell : cells) text.append(quote).append(cell).append(quote).append(delimiter);
+          if ((form & 4) != 0) text.resize(text.size() - delimiter.size());
+          text += newline;
         };
-        const std::string text = ((form & 4) != 0 ? "\xEF\xBB\xBF" : "") +
-                                 ((form & 8) != 0 ? line("a", "b", "class") + newline : "") + line("1.5", "-2", "yes") +
-                                 newline + line("+3", "4e-1", "no") + newline + line(".5", "6.", "yes") +
-                                 ((form & 16) != 0 ? newline : "");
+        if ((form & 8) != 0) add_line({"a", "b", "class"});
+        add_line({"1.5", "-2", "yes"});
+        add_line({"+3", "4e-1", "no"});
+        add_line({".5", "6.", "yes"});
+        if ((form & 16) != 0) text.resize(text.size() - newline.size());
         CAPTURE(text);
         REQUIRE(rows(text) == "1.5 -2 yes|3 0.4 no|0.5 6 yes|");
       }

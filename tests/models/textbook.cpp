@@ -137,7 +137,7 @@ TEST_CASE("sonar converges in epoch 275,227") {
   if (folder.empty()) return;
   const auto table = pc::read_csv(folder + "sonar.all-data");
   const auto data = pc::one_against_rest(table, table.label_of("R"));
-  const pc::Report expected{true, pc::StopReason::NoMisclassification, 275227, 2729231, 275227 * 208};
+  const pc::Report expected{true, pc::StopReason::NoMisclassification, 275227, 2729231, 57247216};
   pc::Perceptron<double> primal;
   CHECK(primal.fit(data, pc::stop::NoMisclassification{}) == expected);
   CHECK(primal.bias() == 219);

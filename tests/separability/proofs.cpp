@@ -36,7 +36,7 @@ pc::Separability<double> checked(const pc::Separability<double>& proof, const Ro
 /// The dense answer, after checking it and the sparse one, which must agree.
 pc::Separability<double> decide(const Rows& x, const Eigen::VectorXi& y, const pc::SeparabilityOptions& options = {}) {
   const Eigen::SparseMatrix<double, Eigen::RowMajor> sparse = x.sparseView(0, 0);
-  const auto proof = checked(pc::separability(pc::view(x, y), options), x, y, options.fit_bias);
+  auto proof = checked(pc::separability(pc::view(x, y), options), x, y, options.fit_bias);
   REQUIRE(checked(pc::separability(pc::view(sparse, y), options), x, y, options.fit_bias).verdict == proof.verdict);
   return proof;
 }

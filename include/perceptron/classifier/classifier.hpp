@@ -45,6 +45,7 @@ class Classifier {
   /// The same for numbers, where NaN is a missing one. For an svmlight model the first has index 1.
   const std::string& predict(const std::vector<double>& numbers) const {
     std::vector<std::string> cells;
+    cells.reserve(numbers.size());
     for (const double number : numbers) {
       cells.push_back((encoder_.is_table() ? "" : detail::to_text(cells.size() + 1) + ":") +
                       (std::isnan(number) ? "nan" : detail::to_text(number)));
@@ -56,10 +57,9 @@ class Classifier {
   /// The class of each row of a file, with or without its labels.
   std::vector<std::string> predict_file(const Input& input, const ReadOptions& options = {}) const {
     std::vector<std::string> names;
-    Reader reader(input, read_options(false, options));
-    for (Table chunk; reader.next(chunk);) {
+    Reader(input, read_options(false, options)).for_each([&](const Table& chunk) {
       for (const int id : predict_ids(chunk)) names.push_back(classes()[id]);
-    }
+    });
     return names;
   }
 
@@ -78,8 +78,7 @@ class Classifier {
   }
   Evaluation evaluate_file(const Input& input, const ReadOptions& options = {}) const {
     Evaluation total;
-    Reader reader(input, read_options(true, options));
-    for (Table chunk; reader.next(chunk);) total.merge(evaluate(chunk));
+    Reader(input, read_options(true, options)).for_each([&](const Table& chunk) { total.merge(evaluate(chunk)); });
     if (total.rows() == 0) detail::fail(input.name(), " has no rows");
     return total;
   }
@@ -244,7 +243,12 @@ class Classifier {
     const List<int> ids = evaluation.classes.merge(table.schema.classes);
     const Index majority = std::max_element(class_rows_.begin(), class_rows_.end()) - class_rows_.begin();
     const Vector<int> predicted = predict_rows(table, rows);
-    for (Index at = 0; at < rows.size; ++at) evaluation.confusion.add(ids[table.class_ids[rows[at]]], predicted[at]);
+    std::unordered_map<Index, double> pairs;  // counted first, which is quicker than telling the matrix of each row
+    for (Index at = 0; at < rows.size; ++at) ++pairs[ids[table.class_ids[rows[at]]] * limits::classes + predicted[at]];
+    for (const auto& [pair, count] : pairs) {
+      evaluation.confusion.add(static_cast<int>(pair / limits::classes), static_cast<int>(pair % limits::classes),
+                               count);
+    }
     evaluation.majority_rows = evaluation.confusion.rows(static_cast<int>(majority));
     return evaluation;
   }

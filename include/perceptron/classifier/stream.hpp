@@ -12,7 +12,7 @@ struct StreamOptions {
   /// A pipe cannot be read ahead, so one that is longer than a chunk must be told these.
   std::vector<std::string> classes{};
   Index highest_index = 0;  ///< for svmlight
-  /// Told the share of each pass that is done, if the input is a file.
+  /// Told the share of each pass that is done, if the input is a file, by the thread that reads it.
   std::function<void(double)> on_chunk{};
 };
 
@@ -36,7 +36,7 @@ class StreamTrainer {
         options_(options),
         reader_(input, read),
         classifier_(settings),
-        overlaps_(settings.options.threads > 1),
+        threads_(settings.options.threads),
         shuffles_(settings.options.order == Order::Shuffle) {
     const Order order = settings.options.order;
     if (settings.kernel) fail("a dual model needs every row in memory: leave out --stream or the kernel");
@@ -66,11 +66,11 @@ class StreamTrainer {
               report.visits = report_.rows = static_cast<Count>(seen_.sum());
               std::copy(seen_.begin(), seen_.end(), classifier_.class_rows_.begin());
             }
-            Access::parts(model).options.threads = result.settings_.options.threads;
           }
         },
         classifier_.model_);
     report_.training = is_file ? classifier_.evaluate_file(input_, read_) : classifier_.evaluate(chunk_);
+    std::visit([&](auto& model) { Access::parts(model).options.threads = threads_; }, classifier_.model_);
     warn_if_sorted();
     classifier_.settings_ = result.settings_;
     result = std::move(classifier_);
@@ -80,27 +80,21 @@ class StreamTrainer {
   /// One pass. The next chunk is read while this one trains.
   template <Primal Model>
   Count epoch(Model& model) {
-    next_extent_ = 0;
-    pending_ = input_.bytes() < 0;
     if (shuffles_) Random(classifier_.settings_.options.seed, -2 - passes_).shuffle(extents_);
     Count updates = 0;
-    for (bool more = read(encoded_[0]); more; std::swap(encoded_[0], encoded_[1])) {
-      if (options_.on_chunk && !extents_.empty())
-        options_.on_chunk(static_cast<double>(next_extent_) / static_cast<double>(extents_.size()));
-      parallel_for(2, overlaps_ ? 2 : 1, [&](Index task) {
-        if (task == 0) {
-          more = read(encoded_[1]);
-          return;
-        }
-        const Classifier::Encoded& now = encoded_[0];
-        std::visit(
-            [&](const auto& store) {
-              updates += model.partial_fit(view(store.matrix(), now.labels, now.weights)).updates;
-            },
-            now.features);
-        if (passes_ == 0) note_classes(now.labels);
-      });
-    }
+    Index next = 0;
+    const auto read = [&](Table& chunk) {
+      return input_.bytes() >= 0 ? read_blocks(chunk, next) : read_pipe(chunk, next++ == 0);
+    };
+    read_ahead(chunk_, threads_, read, [&](const Table& chunk) {
+      classifier_.encode(chunk, all_rows(chunk), encoded_);
+      std::visit(
+          [&](const auto& store) {
+            updates += model.partial_fit(view(store.matrix(), encoded_.labels, encoded_.weights)).updates;
+          },
+          encoded_.features);
+      if (passes_ == 0) note_classes(encoded_.labels);
+    });
     ++passes_;
     return updates;
   }
@@ -116,17 +110,17 @@ class StreamTrainer {
   void survey_file() {
     const std::size_t bytes = std::max(options_.chunk_bytes / 512, static_cast<std::size_t>(input_.bytes() >> 16U)) + 1;
     Census census(reader_.blank());
-    for (bool more = true; more;) {
-      reader_.reset(chunk_);
-      for (std::size_t taken = 0; taken < Blocks::usual_bytes && (more = reader_.blocks().next(block_, bytes));
-           taken += block_.text.size()) {
+    const auto read = [&](Table& chunk) {
+      reader_.reset(chunk);
+      std::size_t taken = 0;
+      for (; taken < Blocks::usual_bytes && reader_.blocks().next(block_, bytes); taken += block_.text.size()) {
         extents_.push_back(block_.extent);
-        reader_.parse(block_, chunk_);
+        reader_.parse(block_, chunk);
       }
-      census.add(chunk_, all_rows(chunk_));
-      if (options_.on_chunk)
-        options_.on_chunk(static_cast<double>(block_.extent.offset) / static_cast<double>(input_.bytes()));
-    }
+      tell_share(block_.extent.offset, input_.bytes());
+      return taken > 0;
+    };
+    read_ahead(chunk_, threads_, read, [&](const Table& chunk) { census.add(chunk, all_rows(chunk)); });
     learn_from(census);
   }
 
@@ -154,32 +148,36 @@ class StreamTrainer {
     seen_.setZero(classifier_.classes().size());
   }
 
-  /// The next chunk with any rows. A pipe's first chunk is the one that was surveyed, and its last stays in chunk_.
-  bool read(Classifier::Encoded& encoded) {
-    if (input_.bytes() >= 0) {
-      reader_.reset(chunk_);
-      for (std::size_t taken = 0;
-           next_extent_ < extents_.count() && (taken < options_.chunk_bytes || chunk_.size() == 0);) {
-        Extent extent = extents_[next_extent_++];
-        // Blocks that lie one after another are read together.
-        while (next_extent_ < extents_.count() && extent.bytes < options_.chunk_bytes / 16 &&
-               extents_[next_extent_].offset == extent.offset + static_cast<Count>(extent.bytes)) {
-          extent.bytes += extents_[next_extent_++].bytes;
-        }
-        reader_.blocks().reread(block_, extent);
-        reader_.parse(block_, chunk_);
-        taken += extent.bytes;
+  void tell_share(Count done, Count all) const {
+    if (options_.on_chunk) options_.on_chunk(static_cast<double>(done) / static_cast<double>(all));
+  }
+
+  /// The next chunk of a file, from block number `next` on.
+  bool read_blocks(Table& chunk, Index& next) {
+    reader_.reset(chunk);
+    for (std::size_t taken = 0; next < extents_.count() && (taken < options_.chunk_bytes || chunk.size() == 0);) {
+      Extent extent = extents_[next++];
+      // Blocks that lie one after another are read together.
+      while (next < extents_.count() && extent.bytes < options_.chunk_bytes / 16 &&
+             extents_[next].offset == extent.offset + static_cast<Count>(extent.bytes)) {
+        extent.bytes += extents_[next++].bytes;
       }
-      if (chunk_.size() == 0) return false;
-    } else if (!std::exchange(pending_, false)) {
-      if (!reader_.next(spare_, options_.chunk_bytes)) return false;
-      std::swap(chunk_, spare_);
-      if (chunk_.dimension() > classifier_.schema().width) {
-        fail(input_.name(), " has index ", chunk_.dimension() - 1, " by line ", chunk_.lines.back(),
-             ", which is past --features");
-      }
+      reader_.blocks().reread(block_, extent);
+      reader_.parse(block_, chunk);
+      taken += extent.bytes;
     }
-    classifier_.encode(chunk_, all_rows(chunk_), encoded);
+    tell_share(next, extents_.count());
+    return chunk.size() > 0;
+  }
+
+  /// A pipe's first chunk is the one that was surveyed, which is still there.
+  bool read_pipe(Table& chunk, bool first) {
+    if (first) return true;
+    if (!reader_.next(chunk, options_.chunk_bytes)) return false;
+    if (chunk.dimension() > classifier_.schema().width) {
+      fail(input_.name(), " has index ", chunk.dimension() - 1, " by line ", chunk.lines.back(),
+           ", which is past --features");
+    }
     return true;
   }
 
@@ -217,18 +215,18 @@ class StreamTrainer {
   const StreamOptions& options_;
   Reader reader_;
   Classifier classifier_;
-  bool overlaps_;
+  int threads_;
   bool shuffles_;
   StreamReport report_;
 
   List<Extent> extents_;
-  Index next_extent_ = 0;
+
   Count passes_ = 0;
-  bool pending_ = false;
+
   Block block_;
   Table chunk_;
-  Table spare_;
-  std::array<Classifier::Encoded, 2> encoded_;
+
+  Classifier::Encoded encoded_;
   Vector<double> first_;
   Vector<double> last_;
   Vector<double> seen_;

@@ -25,7 +25,7 @@ inline constexpr bool many_registers = false;
 template <Real Scalar>
 struct Lanes {
   using Packet = typename Eigen::internal::packet_traits<Scalar>::type;
-  static constexpr Index size = sizeof(Packet) / sizeof(Scalar);
+  static constexpr Index size = Eigen::internal::packet_traits<Scalar>::size;
   Packet packet;
 
   static Lanes all(Scalar value) { return {Eigen::internal::pset1<Packet>(value)}; }

@@ -41,7 +41,9 @@ using Held =
 
 template <Sequence Values>
 auto element(const Values& values, Index i) {
-  return values[static_cast<decltype(values.size())>(i)];
+  using Subscript = std::conditional_t < EigenMatrix<Values> || requires { values.count(); }
+  , Index, std::size_t > ;
+  return values[static_cast<Subscript>(i)];
 }
 
 struct Unweighted {};

@@ -10,6 +10,25 @@
 
 namespace perceptron {
 
+namespace detail {
+
+/// Calls use(chunk) for each that read(chunk) fills, and leaves the last in `chunk`. With two threads, the next is read
+/// while this one is used.
+template <class Read, class Use>
+void read_ahead(Table& chunk, int threads, const Read& read, const Use& use) {
+  Table next;
+  for (bool more = read(chunk); more;) {
+    more = false;
+    parallel_for(2, threads, [&](Index task) {
+      if (task == 0) use(std::as_const(chunk));
+      if (task == 1) more = read(next);
+    });
+    if (more) std::swap(chunk, next);
+  }
+}
+
+}  // namespace detail
+
 /// Reads a table or an svmlight file in chunks of rows, with memory that does not grow with the file.
 class Reader {
  public:
@@ -36,6 +55,14 @@ class Reader {
       taken += block_.text.size() + 4096;
     }
     return chunk.size() > 0;
+  }
+
+  /// Calls use(chunk) for each chunk that is left, in order, but with ReadOptions::threads not always on this thread.
+  template <std::invocable<const Table&> Use>
+  void for_each(const Use& use) {
+    Table chunk;
+    detail::read_ahead(
+        chunk, threads_, [&](Table& table) { return next(table); }, use);
   }
 
   /// All the rows that are left, with the classes in sorted order.

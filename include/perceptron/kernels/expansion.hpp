@@ -148,9 +148,8 @@ class Expansion {
   List<Lane> sum(const Queries& panel, const Source& rows) const {
     List<Lane> sums(static_cast<std::size_t>(planes.count()), Lane::Zero());
     panel.for_each(rows, Span::consecutive(0, rows.size()), [&](Index j, const PanelValues<Scalar>& values) {
-      const Lane widened = values.template cast<Score>();
       for (Index k = 0; k < planes.count(); ++k) {
-        if (const Score c = planes.normal(k).coeff(j); c != 0) sums[k] += widened * c + Score{0};
+        if (const Score c = planes.normal(k).coeff(j); c != 0) sums[k] += values.template cast<Score>() * c + Score{0};
       }
     });
     for (Index k = 0; k < planes.count(); ++k) sums[k] += planes.bias[k];
