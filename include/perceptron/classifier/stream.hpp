@@ -113,7 +113,7 @@ class StreamTrainer {
     const auto read = [&](Table& chunk) {
       reader_.reset(chunk);
       std::size_t taken = 0;
-      for (; taken < Blocks::usual_bytes && reader_.blocks().next(block_, bytes); taken += block_.text.size()) {
+      for (; taken < options_.chunk_bytes && reader_.blocks().next(block_, bytes); taken += block_.text.size()) {
         extents_.push_back(block_.extent);
         reader_.parse(block_, chunk);
       }

@@ -34,6 +34,13 @@ using Vector = Eigen::Matrix<Scalar, Dim, 1>;
 template <class Scalar, int Layout = Eigen::ColMajor>
 using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Layout>;
 
+namespace detail {
+/// T, in a form that depends on a template's parameter. Eigen expressions on a plain T would be instantiated in every
+/// file that includes the template, used or not.
+template <class T, bool Parameter>
+using Deferred = std::conditional_t<Parameter, T, T>;
+}  // namespace detail
+
 /// Input past these limits is refused before anything is allocated for it.
 namespace limits {
 inline constexpr Index rows = std::numeric_limits<int>::max();

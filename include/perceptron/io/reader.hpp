@@ -18,10 +18,9 @@ template <class Read, class Use>
 void read_ahead(Table& chunk, int threads, const Read& read, const Use& use) {
   Table next;
   for (bool more = read(chunk); more;) {
-    more = false;
     parallel_for(2, threads, [&](Index task) {
-      if (task == 0) use(std::as_const(chunk));
-      if (task == 1) more = read(next);
+      if (task == 0) more = read(next);  // the longer task, so it goes to the thread that is already running
+      if (task == 1) use(std::as_const(chunk));
     });
     if (more) std::swap(chunk, next);
   }
@@ -62,7 +61,7 @@ class Reader {
   void for_each(const Use& use) {
     Table chunk;
     detail::read_ahead(
-        chunk, threads_, [&](Table& table) { return next(table); }, use);
+        chunk, threads_, [&](Table& table) { return next(table, 4 * detail::Blocks::usual_bytes); }, use);
   }
 
   /// All the rows that are left, with the classes in sorted order.

@@ -45,9 +45,9 @@ class ByteRows {
       : dimension_(dimension),
         bytes_(rows * dimension + byte_chunk),
         roundings_(static_cast<std::size_t>(rows)),
-        scaled_(Vector<float>::Zero(padded())) {
+        scaled_(static_cast<std::size_t>(padded())) {
     prefer_huge_pages(bytes_.data(), bytes_.size());
-    bytes_.tail(byte_chunk).setZero();
+    std::fill_n(bytes_.data() + rows * dimension, byte_chunk, 0);
   }
 
   bool empty() const { return roundings_.empty(); }
@@ -60,13 +60,13 @@ class ByteRows {
   void set(Index i, const Row& x, Scalar length) {
     constexpr float never = std::numeric_limits<float>::max();
     const bool in_range = length > 1e-15 && length < 1e15;
-    auto values = scaled_.head(dimension_);
+    Eigen::Map<Deferred<Vector<float>, Real<Scalar>>> values(scaled_.data(), dimension_);
     if (in_range) {
       values = x.template cast<float>();
     } else {
       values.setZero();
     }
-    const float scale = std::max(scaled_.cwiseAbs().maxCoeff(), 1e-30F) / 127;
+    const float scale = std::max(values.cwiseAbs().maxCoeff(), 1e-30F) / 127;
     const float inverse = 1 / scale;
     std::int8_t* __restrict out = bytes_.data() + i * dimension_;
     float* __restrict rest = scaled_.data();
@@ -78,7 +78,7 @@ class ByteRows {
     }
     const float slack = static_cast<float>(Tolerance<Scalar>(dimension_)(1)) + 1e-5F;
     const float bound = in_range ? static_cast<float>(length) : 0;
-    const float error = 1.01F * scale * length_bound(scaled_) + slack * bound;
+    const float error = 1.01F * scale * length_bound(values) + slack * bound;
     roundings_[i] = {scale, in_range ? error : never, bound + error};
   }
 
@@ -86,13 +86,15 @@ class ByteRows {
   Index dimension_ = 0;
   Vector<std::int8_t> bytes_;
   List<Rounding> roundings_;
-  Vector<float> scaled_;
+  List<float> scaled_;
 };
 
 /// One plane in 16 bits, to score ByteRows with.
 class ByteScores {
  public:
-  explicit ByteScores(const ByteRows& rows) : rows_(rows), shorts_(Vector<std::int16_t>::Zero(rows.padded())) {}
+  explicit ByteScores(const ByteRows& rows) : rows_(rows), shorts_(rows.padded()) {
+    std::fill_n(shorts_.data(), shorts_.size(), 0);
+  }
 
   /// `length` is at least |w|. The scale keeps |q| under 2^15, and |p.q| <= 128 sqrt(d) |q| under 2^31.
   template <class Normal, Real Scalar>

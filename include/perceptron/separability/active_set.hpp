@@ -15,6 +15,8 @@ namespace perceptron::detail {
 
 template <bool Sparse>
 class ActiveSet {
+  using Values = Deferred<Vector<double>, Sparse>;
+
  public:
   ActiveSet(const SignedRows<Sparse>& rows, Work& work)
       : rows_(rows),
@@ -28,7 +30,7 @@ class ActiveSet {
         along_(room_),
         again_(room_),
         rest_(rows.width()),
-        w_(Vector<double>::Zero(rows.width())),
+        w_(Values::Zero(rows.width())),
         is_active_(static_cast<std::size_t>(rows.size())) {}
 
   /// Ends at the optimum, at a witness, or when the work or the precision runs out. The caller checks which.
@@ -105,7 +107,7 @@ class ActiveSet {
   }
 
   /// target_ = R^-1 values.
-  void back_substitute(const Vector<double>& values) {
+  void back_substitute(const Values& values) {
     target_.head(count()) = values.head(count());
     r_.topLeftCorner(count(), count()).template triangularView<Eigen::Upper>().solveInPlace(target_.head(count()));
   }
@@ -187,15 +189,15 @@ class ActiveSet {
   const SignedRows<Sparse>& rows_;
   Work& work_;
   Index room_;
-  Matrix<double> q_;
-  Matrix<double> r_;
-  Vector<double> u_;
-  Vector<double> multipliers_;
-  Vector<double> target_;
-  Vector<double> along_;
-  Vector<double> again_;
-  Vector<double> rest_;
-  Vector<double> w_;
+  Deferred<Matrix<double>, Sparse> q_;
+  Deferred<Matrix<double>, Sparse> r_;
+  Values u_;
+  Values multipliers_;
+  Values target_;
+  Values along_;
+  Values again_;
+  Values rest_;
+  Values w_;
   List<Index> active_;
   List<char> is_active_;
   List<std::pair<double, Index>> candidates_;

@@ -10,12 +10,11 @@ namespace perceptron::detail {
 /// it suits wide data. On inseparable data, the multipliers of a witness's rows grow without end.
 template <bool Sparse>
 class Descent {
+  using Values = Deferred<Vector<double>, Sparse>;
+
  public:
   explicit Descent(const SignedRows<Sparse>& rows)
-      : rows_(rows),
-        w_(Vector<double>::Zero(rows.width())),
-        multipliers_(Vector<double>::Zero(rows.size())),
-        before_(multipliers_) {}
+      : rows_(rows), w_(Values::Zero(rows.width())), multipliers_(Values::Zero(rows.size())), before_(multipliers_) {}
 
   /// One pass over all the rows, and then as much work again and again on those near the margin.
   void improve(Work& work, int rounds) {
@@ -71,9 +70,9 @@ class Descent {
   }
 
   const SignedRows<Sparse>& rows_;
-  Vector<double> w_;
-  Vector<double> multipliers_;
-  Vector<double> before_;
+  Values w_;
+  Values multipliers_;
+  Values before_;
   Random random_{0};
 };
 

@@ -29,8 +29,8 @@ struct Separability {
   double radius = 0;          ///< the length of the longest row
   double margin = 0;          ///< that of `separator`, so the best margin is at least this; 0 without one
   double margin_at_most = 0;  ///< the best margin is at most this
-  /// (radius / margin)^2: a perceptron that starts from zero makes no more updates. Infinite without a separator.
-  double mistake_bound = std::numeric_limits<double>::infinity();
+  /// (radius / margin)^2: a perceptron that starts from zero makes no more updates. Without one, the largest double.
+  double mistake_bound = std::numeric_limits<double>::max();
   /// If separable: right on every row, by the plain score.
   Perceptron<Scalar> separator;
   /// If inseparable: rows, ascending, whose weighted means in the two classes coincide. The weights of each class sum
@@ -47,8 +47,8 @@ namespace detail {
 /// Takes the weights, with the bias last, if the plain score separates with them, and by more than before.
 template <Rows Source, Real Scalar>
 void offer_separator(Separability<Scalar>& proof, const Source& rows, const Targets& targets,
-                     const Vector<double>& found, bool bias) {
-  const Vector<Scalar> w = found.cast<Scalar>();
+                     const EigenVector auto& found, bool bias) {
+  const Vector<Scalar> w = found.template cast<Scalar>();
   const auto length = static_cast<double>(w.template cast<Wide<Scalar>>().stableNorm());
   if (!is_positive(length) || !is_finite(w.sum())) return;
   const Span span = targets.active();

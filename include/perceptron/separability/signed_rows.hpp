@@ -25,6 +25,8 @@ struct Finding {
 /// verdict and changes the margin. Sparse rows are centred only in columns that they all fill.
 template <bool Sparse>
 class SignedRows {
+  using Values = Deferred<Vector<double>, Sparse>;
+
  public:
   template <Rows Source>
   SignedRows(const Source& rows, Span span, const Targets& targets, bool bias, bool standardise)
@@ -76,18 +78,18 @@ class SignedRows {
   }
   Index source_row(Index i) const { return span_[i]; }
 
-  double dot(Index i, const Vector<double>& w) const {
+  double dot(Index i, const Values& w) const {
     if constexpr (Sparse) {
       return plain_score((*this)[i], [&](Index j) { return w.coeff(j); }, 0.0);
     } else {
       return (*this)[i].dot(w);
     }
   }
-  void add_to(Vector<double>& w, double step, Index i) const { add_scaled(w.head(w.size()), step, (*this)[i]); }
+  void add_to(Values& w, double step, Index i) const { add_scaled(w.head(w.size()), step, (*this)[i]); }
 
   /// An upper bound on the best margin of these rows.
   double margin_above(const Finding& finding) const {
-    Vector<double> sum = Vector<double>::Zero(width());
+    Values sum = Values::Zero(width());
     double total = 0;
     double size = 0;
     for (const auto& [i, multiplier] : finding.multipliers) {
@@ -113,8 +115,8 @@ class SignedRows {
   }
 
   /// The weights over the original columns, with the bias last, that score as `w` does here.
-  Vector<double> original(const Vector<double>& w) const {
-    Vector<double> weights = Vector<double>::Zero(dimension_ + 1);
+  Values original(const Values& w) const {
+    Values weights = Values::Zero(dimension_ + 1);
     if (bias_) weights[dimension_] = w[columns_.count()];
     for (Index place = 0; place < columns_.count(); ++place) {
       weights[columns_[place]] = w[place] / scales_[place];
@@ -124,7 +126,7 @@ class SignedRows {
   }
 
  private:
-  Eigen::Map<Vector<double>> stored(Index i) {
+  Eigen::Map<Values> stored(Index i) {
     if constexpr (Sparse) {
       return {store_.values.data() + store_.starts[i], store_.starts[i + 1] - store_.starts[i]};
     } else {
@@ -179,11 +181,11 @@ class SignedRows {
   bool bias_;
   Index entries_ = 0;
   List<Index> columns_;
-  Vector<double> centres_;
-  Vector<double> scales_;
+  Values centres_;
+  Values scales_;
   Store<double, Sparse> store_;
-  Vector<double> squares_;
-  Vector<double> lengths_;  ///< what each row was divided by
+  Values squares_;
+  Values lengths_;  ///< what each row was divided by
 };
 
 }  // namespace perceptron::detail
