@@ -39,8 +39,9 @@ void add_rbf(const std::string& task, const std::string& name) {
     if (trains) {
       measure(state, fit);
     } else {
-      if (model.classes() == 0 || model.alpha().cols() != x.rows() || model.options().threads != c.options().threads)
+      if (model.classes() == 0 || model.alpha().cols() != x.rows() || model.options().threads != c.options().threads) {
         fit();
+      }
       measure(state, [&] { benchmark::DoNotOptimize(model.predict_batch(test).sum()); });
     }
     state.counters["accuracy"] = pc::accuracy(model, pc::view(test, load("fashion-test").labels));

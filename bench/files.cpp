@@ -44,8 +44,9 @@ void classify_one(benchmark::State& state) {
 
 void add_file_cases() {
   add("classifier_one/penguins.csv", classify_one);
-  for (const std::string name : {"a9a", "news20"})
+  for (const std::string name : {"a9a", "news20"}) {
     add("stream/" + name, [name](benchmark::State& state) { stream(state, name); });
+  }
   for (const std::string name : {"sonar.all-data", "mushrooms", "a9a"}) {
     add("separability/" + name, [name](benchmark::State& state) {
       const Data& data = load(name);

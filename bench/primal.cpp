@@ -74,8 +74,9 @@ void add_single(const std::string& task, const std::string& name) {
                                                                const auto& x, const auto& y) {
     model.fit(pc::view(x, y), policy(1));
     measure(state, [&] {
-      for (pc::Index i = 0; i < x.rows(); ++i)
+      for (pc::Index i = 0; i < x.rows(); ++i) {
         benchmark::DoNotOptimize(learns ? int{model.learn(x.row(i), y[i])} : model.predict(x.row(i)));
+      }
     });
     state.counters["calls"] = static_cast<double>(x.rows());
   });

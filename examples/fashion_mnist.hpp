@@ -23,8 +23,9 @@ inline perceptron::Vector<std::uint8_t> read_idx(const std::string& path, Eigen:
   gzFile file = gzopen(path.c_str(), "rb");
   const int read = file == nullptr ? 0 : gzread(file, bytes.data(), static_cast<unsigned>(bytes.size()));
   gzclose(file);
-  if (read != bytes.size())
+  if (read != bytes.size()) {
     throw perceptron::Error("cannot read " + path + "; it is in Debian's dataset-fashion-mnist");
+  }
   return bytes.tail(count);
 }
 

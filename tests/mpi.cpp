@@ -57,9 +57,10 @@ TEST_CASE("separable data converges, however the rows are shared") {
       require_same_everywhere(model, report);
       CHECK(report.converged);
       CHECK(pc::accuracy(model, data.dense()) == 1);
-      if (world().size == 1)
+      if (world().size == 1) {
         CHECK((alone.fit(data.dense(), until_clean(20000)) == report &&
                values(planes_of(alone)) == values(planes_of(model))));
+      }
     };
     const pc::Options options{.order = pc::Order::Shuffle, .keep = keep};
     check(pc::Perceptron<double>(options), two, dealt);
@@ -131,8 +132,9 @@ TEST_CASE("averaged accuracy is within a point of one process", "[public]") {
     pc::mpi::fit(MPI_COMM_WORLD, mixed, share(x.matrix(), train.class_ids, [](pc::Index i) { return i / 100; }),
                  pc::stop::MaxEpochs{20});
     const auto rows = pc::view(test_x.matrix(), test.class_ids);
-    if (world().rank == 0)
+    if (world().rank == 0) {
       std::cout << name << ": " << pc::accuracy(mixed, rows) << ", alone " << pc::accuracy(alone, rows) << '\n';
+    }
     CHECK(pc::accuracy(mixed, rows) > pc::accuracy(alone, rows) - 0.01);
   }
 }

@@ -68,7 +68,7 @@ struct Sample {
       Eigen::VectorXi row(features);
       for (int& value : row) value = small();
       x.row(i) = row.cast<Scalar>() * unit;
-      const int top = (hidden * row).maxCoeff(&y[i]);
+      const int top = hidden.lazyProduct(row).maxCoeff(&y[i]);
       if (classes == 1) y[i] = top > 0 ? 1 : 0;
       const int labels = std::max(classes, 2);
       if (random.below(100) < noise) y[i] = static_cast<int>(random.below(labels));

@@ -60,8 +60,9 @@ void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
   app.add_option_function<std::string>(
       "--delimiter",
       [&](const std::string& text) {
-        if (text.size() != 1 && text != "tab" && text != "\\t" && text != "space")
+        if (text.size() != 1 && text != "tab" && text != "\\t" && text != "space") {
           throw CLI::ValidationError("--delimiter", "give one character, tab or space");
+        }
         read.delimiter = text.size() == 1 ? text[0] : text == "space" ? ' ' : '\t';
       },
       "One character, tab or space");
@@ -81,17 +82,21 @@ struct Learner {
   void apply(const CLI::App& app, pc::Settings& settings) const {
     if (kernel > 0 && app.count("--form") > 0 && !dual) throw CLI::ValidationError("--kernel", "needs the dual form");
     if (kernel < 1 && app.count("--gamma") > 0) throw CLI::ValidationError("--gamma", "needs --kernel poly or rbf");
-    if (kernel != 1 && app.count("--degree") + app.count("--coef0") > 0)
+    if (kernel != 1 && app.count("--degree") + app.count("--coef0") > 0) {
       throw CLI::ValidationError("--degree and --coef0 need --kernel poly");
-    if (dual || kernel >= 0)
+    }
+    if (dual || kernel >= 0) {
       settings.kernel = kernel == 1   ? pc::kernel::Any{shape}
                         : kernel == 2 ? pc::kernel::Any{pc::kernel::Rbf{shape.gamma}}
                                       : pc::kernel::Any{};
-    if (settings.options.keep == pc::Keep::Vote && !settings.kernel)
+    }
+    if (settings.options.keep == pc::Keep::Vote && !settings.kernel) {
       throw CLI::ValidationError("--keep vote needs --form dual or a --kernel");
+    }
     settings.stop_when_clean = stop == 0 && streak == 0;
-    if (stop == 1 || streak > 0)
+    if (stop == 1 || streak > 0) {
       settings.consecutive = streak > 0 ? pc::stop::ConsecutiveCorrect{streak} : pc::stop::ConsecutiveCorrect{};
+    }
   }
 };
 
@@ -206,8 +211,9 @@ int run(int argc, char** argv) {
   const auto command = [&](const std::string& name, const std::string& help,
                            void (*action)(const Request&)) -> CLI::App& {
     CLI::App& sub = *app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
-    if (action != train && action != check)
+    if (action != train && action != check) {
       sub.add_option("--model", request.model, "A file saved by train")->required();
+    }
     if (action != predict && action != export_model) sub.add_flag("--json", request.json, "Print JSON");
     return sub;
   };
@@ -233,8 +239,9 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     learner.apply(training, request.settings);
-    if (request.data == "-" && (request.test == "-" || request.model == "-"))
+    if (request.data == "-" && (request.test == "-" || request.model == "-")) {
       throw CLI::ValidationError("standard input can stand for one file only");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

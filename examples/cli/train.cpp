@@ -174,15 +174,17 @@ void print_summary(const Request& request, const Outcome& outcome) {
                          (!table          ? "; svmlight"
                           : schema.header ? "; a table with a header"
                                           : "; a table without a header"));
-  if (table)
+  if (table) {
     print_line("label", listed(columns_with(schema, pc::Role::Label)) +
                             (request.read.label.empty() ? " (the last column; --label chooses another)" : ""));
+  }
   print_line("classes", listed(classifier.classes().names()));
   if (const auto names = columns_with(schema, pc::Role::Ignored); !names.empty()) print_line("ignored", listed(names));
   if (const auto names = columns_with(schema, pc::Role::Text); !names.empty()) print_line("one-hot", listed(names));
-  if (classifier.missing_cells() > 0)
+  if (classifier.missing_cells() > 0) {
     print_line("missing", counted(classifier.missing_cells(), "cell") +
                               "; a number becomes the training mean, and a word weighs nothing");
+  }
   print_line("learner", learner_text(request, classifier));
   print_line("training", std::string(report.converged ? "converged" : "not converged") + "; stopped by " +
                              std::string(pc::to_string(report.reason)) + " after " + counted(report.epochs, "epoch") +
@@ -224,10 +226,11 @@ Json summary_json(const Request& request, const Outcome& outcome) {
             {"visits", outcome.report.visits},
             {"train_rows", std::llround(outcome.training.rows())},
             {"train_accuracy", outcome.training.accuracy()}};
-  if (outcome.test)
+  if (outcome.test) {
     json.update({{"test_accuracy", judged.accuracy()},
                  {"test_rows", std::llround(judged.rows())},
                  {"test_method", outcome.test_method}});
+  }
   json.update({{"baseline", judged.baseline()}, {"by_class", classes_json(judged)}, {"warnings", outcome.warnings}});
   if (const auto planes = few_planes(request, classifier, 1000)) {
     json.update({{"weights", std::vector(planes->data(), planes->data() + planes->size() - 1)},
@@ -246,8 +249,9 @@ void warn_about_names(Outcome& outcome) {
   };
   const pc::Encoder& encoder = outcome.classifier.encoder();
   check(encoder.schema.classes, "classes");
-  for (pc::Index j = 0; j < encoder.words.count(); ++j)
+  for (pc::Index j = 0; j < encoder.words.count(); ++j) {
     check(encoder.words[j], "values of " + pc::detail::shown(encoder.names[j]));
+  }
   if (outcome.test && outcome.test->classes.size() > encoder.schema.classes.size()) {
     outcome.warnings.push_back("the class " + pc::detail::shown(outcome.test->classes.names().back()) +
                                " is not in the training rows, so its rows count as wrong");
@@ -259,10 +263,12 @@ void require_writable(const Request& request, const std::string& path) {
   namespace fs = std::filesystem;
   if (path.empty()) return;
   std::error_code unused;
-  if (fs::equivalent(path, request.data, unused) || fs::equivalent(path, request.test, unused))
+  if (fs::equivalent(path, request.data, unused) || fs::equivalent(path, request.test, unused)) {
     throw pc::Error("will not write over the data in " + path);
-  if (!fs::is_directory(fs::absolute(path).parent_path(), unused))
+  }
+  if (!fs::is_directory(fs::absolute(path).parent_path(), unused)) {
     throw pc::Error("cannot write " + path + ": its folder does not exist");
+  }
 }
 
 }  // namespace
@@ -279,9 +285,10 @@ void train(const Request& request) {
   }
   if (!request.model.empty()) outcome.classifier.save(request.model);
   if (!request.plot.empty()) {
-    if (outcome.svg.empty())
+    if (outcome.svg.empty()) {
       outcome.svg = outcome.picture.training(outcome.test.value_or(outcome.training),
                                              outcome.test ? "Held-out rows" : "Training rows");
+    }
     pc::write_file(request.plot, outcome.svg);
   }
   warn_about_names(outcome);

@@ -48,8 +48,9 @@ void print_proof(const pc::Table& table, const pc::ClassSeparability& result) {
     std::cout << "  no hyperplane separates even these rows, since their weighted means coincide; look among them for "
                  "a wrong label\n";
     Grid grid{{"line", "class", "weight"}};
-    for (const auto& [row, weight] : proof.witness)
+    for (const auto& [row, weight] : proof.witness) {
       grid.push_back({std::to_string(table.lines[row]), plain(classes[table.class_ids[row]]), number(weight)});
+    }
     print_grid(grid);
   }
 }
@@ -83,15 +84,17 @@ void evaluate(const Request& request) {
               {"baseline", result.baseline()},
               {"by_class", classes_json(result)}};
     for (std::size_t i = 0; labels.size() <= 1000 && i < labels.size(); ++i) {
-      for (const int predicted : labels)
+      for (const int predicted : labels) {
         json["confusion"][i].push_back(std::llround(result.confusion.count(labels[i], predicted)));
+      }
     }
     return print(json);
   }
   print_line("accuracy", accuracy_text(result, "on " + counted(std::llround(result.rows()), "row")));
   print_classes(result);
-  if (labels.size() > 40)
+  if (labels.size() > 40) {
     return print_line("\n", "the confusion matrix is too wide to print: --json gives it for up to 1000 classes");
+  }
   Grid grid{{"true \\ predicted"}};
   for (const int truth : labels) {
     grid[0].push_back(plain(result.classes[truth]));

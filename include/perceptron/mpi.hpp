@@ -172,8 +172,9 @@ Report fit(MPI_Comm communicator, Model& model, const Data& data, Policy policy 
   Model trained = model;
   ranks.together([&] { detail::Access::restart(trained, binary ? 1 : most[0] + 1, most[2]); });
   const Count weights = trained.weights().size() + static_cast<Count>(model.options().keep) * (Count{1} << 40U);
-  if (ranks.reduced(weights, MPI_MAX) != ranks.reduced(weights, MPI_MIN))
+  if (ranks.reduced(weights, MPI_MAX) != ranks.reduced(weights, MPI_MIN)) {
     detail::fail("the ranks' models differ in shape or in Keep");
+  }
 
   detail::MixedPasses passes(ranks, trained, data, own_rows, rows);
   const Report report = detail::train_in_passes(trained, rows, passes, policy, observers...);

@@ -23,8 +23,9 @@ std::string text_of(const Sample<double>& data, bool svmlight, bool sorted = fal
   for (pc::Index i = 0; i < data.y.size(); ++i) {
     std::string line = std::to_string(data.y[i]);
     for (pc::Index j = 0; j < data.x.cols(); ++j) {
-      if (!svmlight || data.x(i, j) != 0)
+      if (!svmlight || data.x(i, j) != 0) {
         line += (svmlight ? " " + std::to_string(j + 1) + ":" : ",") + pc::detail::to_text(data.x(i, j));
+      }
     }
     lines.push_back(line + (svmlight ? "\n" : i % 3 == 0 ? ",odd\n" : ",even\n"));
   }
@@ -90,8 +91,9 @@ TEST_CASE("a Classifier names what cannot be learnt from, and stays as it was") 
 TEST_CASE("splits are seeded and stratified") {
   const pc::Table iris = pc::read_table(PERCEPTRON_SOURCE "/examples/data/iris.csv");
   const pc::Split split = pc::holdout(iris, 0.2, 1);
-  for (int k = 0; k < 3; ++k)
+  for (int k = 0; k < 3; ++k) {
     CHECK(std::count_if(split.test.begin(), split.test.end(), [&](int row) { return row / 50 == k; }) == 10);
+  }
   CHECK(split.test == pc::holdout(iris, 0.2, 1).test);
   CHECK(split.test != pc::holdout(iris, 0.2, 2).test);
   const pc::Evaluation folds = pc::cross_validate(iris, {}, 7);

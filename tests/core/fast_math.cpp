@@ -39,8 +39,9 @@ int failures(const char* text, pc::Index features) {
 
 int main() {
   int count = 0;
-  for (const char* text : {"nan", "inf", "-inf"})
+  for (const char* text : {"nan", "inf", "-inf"}) {
     count += failures<double>(text, 3) + failures<double>(text, 80) + failures<float>(text, 80);
+  }
   const Eigen::VectorXi y{{1, -1}};
   const pc::Matrix<double, Eigen::RowMajor> huge = Eigen::MatrixXd::Constant(2, 2, std::strtod("1e200", nullptr));
   count += accepted("fit", "1e200", [&] { pc::Perceptron<double>().fit(pc::view(huge, y)); });

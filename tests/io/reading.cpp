@@ -149,9 +149,10 @@ TEST_CASE("numbers are read exactly") {
 
 TEST_CASE("blocks, chunks, shares and threads give the same rows") {
   std::string text = "n,w,c\n";
-  for (int i = 0; i < 150000; ++i)
+  for (int i = 0; i < 150000; ++i) {
     text +=
         std::to_string(i) + ",\"word\n" + std::to_string(i / 999) + "\",class" + std::to_string(9 - i / 20000) + "\n";
+  }
   const std::string whole = rows(text);
   CHECK((rows(text, {.threads = 3}) == whole));
   std::istringstream in(text);

@@ -31,8 +31,9 @@ std::string fixture(const std::string& name) {
 
 template <class Model>
 Model load_whole_only(const std::string& text) {
-  for (std::size_t length = 0; length < text.size(); ++length)
+  for (std::size_t length = 0; length < text.size(); ++length) {
     REQUIRE_THROWS_AS(parse<Model>(text.substr(0, length)), pc::Error);
+  }
   return parse<Model>(text);
 }
 

@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::array all_keeps{pc::Keep::Last, pc::Keep::Average, pc::Keep::Pocket};
 
+bool at_once(const pc::Progress& /*progress*/) { return true; }
+
 pc::Dataset<double> contradiction() { return {{{1}, +1}, {{1}, -1}}; }
 
 }  // namespace
@@ -26,6 +28,7 @@ TEST_CASE("each policy stops where it says, and the left wins a tie") {
   CHECK(model.fit(three_rows(), stop::ConsecutiveCorrect{2}) == pc::Report{false, ConsecutiveCorrect, 2, 2, 5});
   const auto own = [](const pc::Progress& progress) { return progress.updates == 3; };
   CHECK(model.fit(three_rows(), own | stop::MaxEpochs{2}) == pc::Report{false, Custom, 2, 3, 6});
+  CHECK(model.fit(three_rows(), at_once) == pc::Report{false, Custom, 1, 1, 1});
   CHECK(model.fit(contradiction(), stop::NoMisclassification{}) ==
         pc::Report{false, Ceiling, 1000000, 2000000, 2000000});
   CHECK(model.fit(contradiction(), stop::MaxEpochs{1000001}).epochs == 1000001);

@@ -95,8 +95,9 @@ TEST_CASE("Wang Zengfu's fixed increment, plain and normalised") {
     CHECK(report.visits == visits);
 
     pc::Dataset<double> negated;
-    for (pc::Index i = 0; i < data.size(); ++i)
+    for (pc::Index i = 0; i < data.size(); ++i) {
       negated.add(data.label(i) * (Eigen::VectorXd(d + 1) << data.features(i), 1).finished(), +1);
+    }
     pc::Perceptron<double> normalised(Eigen::VectorXd::Ones(d + 1), 0, {.fit_bias = false});
     CHECK(normalised.fit(negated, pc::stop::ConsecutiveCorrect{}) == report);
     CHECK(values(normalised.weights()) == expected);

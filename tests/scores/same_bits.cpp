@@ -60,8 +60,9 @@ TEMPLATE_TEST_CASE("huge and tiny values give the plain loop's weights", "", flo
       const Sample<TestType> data(seed, 60, 70, classes, 5, static_cast<TestType>(unit));
       const PlainLoop plain(data, classes, varied(seed), 4);
       if (classes == 1) check_equal(pc::Perceptron<TestType>(varied(seed)), data.dense(), plain, 4);
-      if (classes > 1)
+      if (classes > 1) {
         check_equal(pc::MulticlassPerceptron<TestType>(pc::Multiclass::Joint, varied(seed)), data.dense(), plain, 4);
+      }
     }
   }
 }
@@ -86,8 +87,9 @@ TEMPLATE_TEST_CASE("the 8-bit copy clears only rows that are right", "", float, 
     if (seed % 4 == 0) data.x.col(0) *= 300;
     const pc::Vector<TestType> w = data.x.row(0) - data.x.row(1) * TestType{3} / 7;
     pc::detail::ByteRows rows(data.x.rows(), data.x.cols());
-    for (pc::Index i = 0; i < data.x.rows(); ++i)
+    for (pc::Index i = 0; i < data.x.rows(); ++i) {
       rows.set(i, data.x.row(i).transpose(), pc::detail::finite_length(data.x.row(i)));
+    }
     pc::detail::ByteScores scores(rows);
     scores.set(w, pc::detail::finite_length(w));
     for (pc::Index i = 0; i < data.x.rows(); ++i) {
@@ -116,6 +118,7 @@ TEST_CASE("a fixed Dim, and learn, give the plain loop's weights") {
   for (pc::Index visit = 0; visit < 2000; ++visit) online.learn(data.x.row(visit % 400), data.y[visit % 400]);
   CHECK(values(planes_of(online)) == values(plain.planes));
   const Eigen::VectorXd scores = online.decision_batch(data.x);
-  for (pc::Index i = 0; i < 400; ++i)
+  for (pc::Index i = 0; i < 400; ++i) {
     REQUIRE((scores[i] == plain.score(0, i) && online.decision(data.x.row(i)) == scores[i]));
+  }
 }

@@ -91,8 +91,9 @@ TEST_CASE("a row planted inside the other class is in the witness, whatever the 
     x << base.x, base.x.col(0), Eigen::VectorXd::Constant(x.rows(), 7), Eigen::VectorXd::Zero(x.rows());
     if (seed % 3 == 1) x.col(1) *= 1e12, x.col(2) *= 1e-12;
     // Nanosecond timestamps, as multiples of 1024 so that a mean of four of them is exact.
-    for (pc::Index i = 0; i < x.rows() && seed % 3 == 2; ++i)
+    for (pc::Index i = 0; i < x.rows() && seed % 3 == 2; ++i) {
       x(i, x.cols() - 1) = 1.7e18 + 1024e6 * static_cast<double>(i * 37 % 101);
+    }
     REQUIRE(decide(x, base.y).verdict == Separable);
 
     x.row(1) = (x.row(0) + x.row(2)) / 4 + (x.row(4) + x.row(6)) / 4;

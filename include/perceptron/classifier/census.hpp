@@ -24,8 +24,9 @@ class Census {
     rows_ += rows.size;
     count_names(table.schema.classes, schema_.classes, class_rows_, rows,
                 [&](Index row) { return table.class_ids[row]; });
-    if (schema_.classes.size() > limits::classes)
+    if (schema_.classes.size() > limits::classes) {
       fail(source_, " has more than ", limits::classes, " classes, which is the limit");
+    }
     if (schema_.format == Format::Svmlight) return add_sparse(table, rows);
     for (Index at = 0; at < rows.size; ++at) {
       for_each_entry(table.dense.rows()[rows[at]], [&](Index j, double cell) {
@@ -78,8 +79,9 @@ class Census {
         encoder.words.push_back(columns_[j].words.sorted());
         encoder.mean.push_back(columns_[j].is_text ? 0 : columns_[j].mean());
         encoder.scale.push_back(columns_[j].is_text ? 1 : columns_[j].deviation());
-        if (!is_finite(encoder.mean[j] + encoder.scale[j]))
+        if (!is_finite(encoder.mean[j] + encoder.scale[j])) {
           fail(source_, ": overflow: the values of ", shown(schema_.features()[j].name), " are too large to add up");
+        }
       }
     }
     if (!scales) encoder.scaling = Scaling::None;

@@ -149,9 +149,10 @@ class Classifier {
     for (Index at = 0; at < rows.size; ++at) {
       const int given = table.class_ids[rows[at]];
       const int id = ids[given];
-      if (id < 0)
+      if (id < 0) {
         detail::fail_at(table.source, table.lines[rows[at]], 0, "the class ",
                         detail::shown(table.schema.classes[given]), " is new: name every class with --classes");
+      }
       encoded.labels.push_back(binary() ? 2 * id - 1 : id);
       encoded.weights.push_back(settings_.balanced ? total / static_cast<double>(classes().size() * class_rows_[id])
                                                    : 1);
@@ -161,23 +162,27 @@ class Classifier {
   /// The untrained model that the settings ask for.
   Model make_model(double mean_squares) const {
     const Settings& s = settings_;
-    if (!binary() && (!s.start.empty() || s.start_bias != 0))
+    if (!binary() && (!s.start.empty() || s.start_bias != 0)) {
       detail::fail("starting weights and bias are for two classes, but there are ", classes().size());
+    }
     if (s.kernel) {
-      if (!s.start.empty())
+      if (!s.start.empty()) {
         detail::fail("the dual form starts from alpha = 0: it takes a starting bias, but no weights");
+      }
       kernel::Any chosen = *s.kernel;
       std::visit(
           [&](auto& k) {
-            if constexpr (requires { k.gamma; })
+            if constexpr (requires { k.gamma; }) {
               k.gamma = k.gamma != 0 ? k.gamma : mean_squares > 0 ? 1 / mean_squares : 1;
+            }
           },
           chosen.chosen);
       if (binary()) return DualPerceptron<double, kernel::Any>(chosen, s.start_bias, s.options);
       return MulticlassDualPerceptron<double, kernel::Any>(s.scheme, chosen, s.options);
     }
-    if (!binary())
+    if (!binary()) {
       return MulticlassPerceptron<double>(s.scheme, Shape{classes().size(), encoder_.dimension()}, s.options);
+    }
     if (!s.start.empty() && std::ssize(s.start) != encoder_.features()) {
       detail::fail("there are ", s.start.size(), " starting weights for ", encoder_.features(), " features");
     }
@@ -256,8 +261,9 @@ class Classifier {
   /// One row goes through the same parser as a file, so that it is read by the same rules.
   Table row_of(const std::vector<std::string>& cells) const {
     const bool table = encoder().is_table();
-    if (table && std::ssize(cells) != schema().width)
+    if (table && std::ssize(cells) != schema().width) {
       detail::fail("the row has ", cells.size(), " values, but the model takes ", schema().width);
+    }
     std::string line = table ? "" : "0";
     for (const std::string& cell : cells) {
       if (!table && !detail::is_pair(cell)) detail::fail(detail::shown(cell), " is not index:value");

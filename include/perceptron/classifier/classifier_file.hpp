@@ -90,8 +90,9 @@ void Classifier::transfer(Archive& archive, Self& self) {
       [&](auto& model) {
         detail::transfer(archive, model);
         archive.require(model.dimension() == self.encoder_.dimension(), "the model does not fit the columns");
-        if constexpr (requires { model.classes(); })
+        if constexpr (requires { model.classes(); }) {
           archive.require(model.classes() == classes, "the model does not fit the classes");
+        }
       },
       self.model_);
 }

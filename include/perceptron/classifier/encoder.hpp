@@ -130,8 +130,9 @@ struct Encoder {
         squares += detail::rounded_product(scaled, scaled);
       });
       if (scaling == Scaling::MaxAbsUnitRows && squares > 0) {
-        if (!detail::is_finite(squares))
+        if (!detail::is_finite(squares)) {
           detail::fail_at(table.source, table.lines[rows[at]], 0, "overflow: a value is far beyond those in training");
+        }
         const Index start = store.starts.back();
         Eigen::Map<Eigen::ArrayXd>(store.values.data() + start, store.values.count() - start) /= std::sqrt(squares);
       }

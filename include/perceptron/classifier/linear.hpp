@@ -36,8 +36,9 @@ inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& c
   const Encoder& encoder = classifier.encoder();
   Matrix<double> planes = linear_planes(classifier);
   for (Index j = 0; encoder.scaling == Scaling::None && j < encoder.scale.count(); ++j) {
-    if (!encoder.is_table() || encoder.is_text[j] == 0)
+    if (!encoder.is_table() || encoder.is_text[j] == 0) {
       planes.col(encoder.is_table() ? encoder.offsets[j] : j) *= encoder.scale[j];
+    }
   }
   std::vector<std::vector<NamedWeight>> result;
   for (Index k = 0; k < planes.rows(); ++k) {
@@ -48,8 +49,9 @@ inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& c
     const auto rank = [&](Index j) { return std::pair(-std::abs(planes(k, j)), j); };
     std::sort(order.begin(), order.end(), [&](Index a, Index b) { return rank(a) < rank(b); });
     std::vector<NamedWeight>& weights = result.emplace_back();
-    for (Index i = 0; i < std::min(most, order.count()); ++i)
+    for (Index i = 0; i < std::min(most, order.count()); ++i) {
       weights.push_back({encoder.feature_name(order[i]), planes(k, order[i])});
+    }
   }
   return result;
 }

@@ -31,8 +31,9 @@ Split split_by(const Table& table, Span rows, std::uint64_t seed, const Held& he
     for (Index i = 0; i < members.count(); ++i) is_held[members[i]] = held(place++, i, members.count()) ? 1 : 0;
   }
   Split split;
-  for (Index at = 0; at < rows.size; ++at)
+  for (Index at = 0; at < rows.size; ++at) {
     (is_held[rows[at]] != 0 ? split.test : split.train).push_back(static_cast<int>(rows[at]));
+  }
   if (split.test.empty()) fail(table.source, " has too few rows to hold any out");
   return split;
 }
@@ -55,8 +56,9 @@ inline Split holdout(const Table& table, double share, std::uint64_t seed = 0) {
 
 /// Fold `index` of `count`. Under one seed, the folds' test rows are all the rows, once each.
 inline Split fold(const Table& table, Index index, Index count, std::uint64_t seed = 0) {
-  if (count < 2 || count > table.size())
+  if (count < 2 || count > table.size()) {
     detail::fail("the number of folds must be 2 to ", table.size(), ", the number of rows");
+  }
   return detail::split_by(table, detail::all_rows(table), seed,
                           [&](Index place, Index /*i*/, Index /*size*/) { return place % count == index; });
 }

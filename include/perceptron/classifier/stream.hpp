@@ -40,12 +40,15 @@ class StreamTrainer {
         shuffles_(settings.options.order == Order::Shuffle) {
     const Order order = settings.options.order;
     if (settings.kernel) fail("a dual model needs every row in memory: leave out --stream or the kernel");
-    if (settings.options.keep == Keep::Pocket)
+    if (settings.options.keep == Keep::Pocket) {
       fail("a pocket needs every row in memory: leave out --stream or keep the average");
-    if (order != Order::Cyclic && order != Order::Shuffle)
+    }
+    if (order != Order::Cyclic && order != Order::Shuffle) {
       fail("a stream can be visited in the cyclic or the shuffle order only");
-    if (settings.consecutive || settings.max_updates || settings.patience)
+    }
+    if (settings.consecutive || settings.max_updates || settings.patience) {
       fail("a stream stops by epochs only: by --epochs, or when one is clean");
+    }
     classifier_.settings_.options.threads = 1;  // the second thread reads
   }
 

@@ -80,11 +80,13 @@ class Loader {
     at_ = file_magic.size();
     int version = 0;
     value(version);
-    if (version > file_version)
+    if (version > file_version) {
       fail(source_, " has format version ", version, ", which needs a newer perceptron than this one");
+    }
     require(version == file_version, "there is no such format version");
-    if (!text_.ends_with("\nend\n") && !text_.ends_with("\nend\r\n"))
+    if (!text_.ends_with("\nend\n") && !text_.ends_with("\nend\r\n")) {
       fail(source_, " is cut short: its last line is not \"end\"");
+    }
   }
 
   const std::string& source() const { return source_; }
@@ -95,8 +97,9 @@ class Loader {
     require(at_ + 1 < text_.size(), "the file ends early");
     ++at_;
     ++line_;
-    if (const std::string_view found = token(); found != key)
+    if (const std::string_view found = token(); found != key) {
       damaged("expected ", shown(key), " but found ", shown(found));
+    }
     (value(values), ...);
   }
 

@@ -23,8 +23,9 @@ class Cells {
   EIGEN_ALWAYS_INLINE bool next_record() {
     for (; at_ < end_; ++at_, ++line_) {
       const char* rest = at_;
-      while (is_blank(*rest) || *rest == delimiter_ || (*rest == '"' && rest[1] == '"' && rest[2] != '"'))
+      while (is_blank(*rest) || *rest == delimiter_ || (*rest == '"' && rest[1] == '"' && rest[2] != '"')) {
         rest += *rest == '"' ? 2 : 1;
+      }
       if (*rest != '\n' && *rest != '\x1A') return more_ = true;
       at_ = std::find(rest, end_, '\n');
     }
@@ -108,14 +109,17 @@ inline std::optional<double> cell_number(std::string_view cell, bool decimal_com
 /// Why a cell that is meant as a number cannot be read as one, and what to do; empty for a word.
 inline std::string_view trouble_with_number(std::string_view cell) {
   const std::string_view bare = cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
-  if (same_but_for_case(bare, "inf") || same_but_for_case(bare, "infinity"))
+  if (same_but_for_case(bare, "inf") || same_but_for_case(bare, "infinity")) {
     return "is infinite: correct it or leave it empty";
+  }
   if (std::none_of(cell.begin(), cell.end(), is_digit)) return {};
-  if (cell_number(cell, true))
+  if (cell_number(cell, true)) {
     return "has a comma: use --decimal-comma if it marks decimals, and remove it if it separates thousands";
+  }
   const std::size_t e = bare.find_first_of("eE");
-  if (e != npos && parse_number(bare.substr(0, e)) && parse_number<Count>(bare.substr(e + 1)))
+  if (e != npos && parse_number(bare.substr(0, e)) && parse_number<Count>(bare.substr(e + 1))) {
     return "is out of the range of a double";
+  }
   // Digits among signs, separators, brackets and symbols, with no letter. A dash inside makes a range or a date.
   const bool decorated = std::all_of(bare.begin(), bare.end(), [](char c) {
     return is_digit(c) || std::string_view(".,' $%()").find(c) != npos || static_cast<unsigned char>(c) > 127;

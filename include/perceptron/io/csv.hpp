@@ -15,8 +15,9 @@ class CsvParser {
   /// Finds the layout from the start of the file, and passes over any header.
   CsvParser(Blocks& blocks, const ReadOptions& options) : decimal_comma_(options.decimal_comma) {
     const char delimiter = options.delimiter ? *options.delimiter : Sample::find_delimiter(blocks.preview());
-    if (is_digit(delimiter) || std::string_view("\"\n\r.-+eE\0", 9).find(delimiter) != npos)
+    if (is_digit(delimiter) || std::string_view("\"\n\r.-+eE\0", 9).find(delimiter) != npos) {
       fail("that character cannot be a delimiter");
+    }
     blocks.respect_quotes(delimiter);
     const Sample sample(blocks.preview(), delimiter, 1 << 15);
     if (sample.records.empty()) fail(blocks.input().name(), " has no rows");
@@ -43,13 +44,15 @@ class CsvParser {
       table.lines.push_back(line);
       Index j = 0;
       for (; j < columns && cells.more(); ++j) {
-        if (layout_.columns[j].role == Role::Number && !decimal_comma_ && cells.short_number(row[layout_.slots[j]]))
+        if (layout_.columns[j].role == Role::Number && !decimal_comma_ && cells.short_number(row[layout_.slots[j]])) {
           continue;
+        }
         parse_cell(cells, j, line, row, table);
       }
-      if (j < columns)
+      if (j < columns) {
         fail_at(table.source, line, j + 1, "the row ends after ", j, " of ", columns,
                 " cells: complete it or delete it");
+      }
       for (; cells.more(); ++j) {
         if (const std::string_view extra = cells.text(); !extra.empty() || !cells.fault().empty()) {
           fail_at(table.source, line, j + 1, "the row has more than ", columns,
@@ -71,9 +74,10 @@ class CsvParser {
       row[slot] = is_missing(cell) ? std::numeric_limits<double>::quiet_NaN() : table.words[slot].add(cell);
     } else if (column.role == Role::Number) {
       const std::optional<double> value = numeric_cell(cell, decimal_comma_);
-      if (!value)
+      if (!value) {
         fail_at(table.source, line, j + 1, shown(cell), " in ", shown(column.name), " ",
                 why_not_a_number(cell, j, line));
+      }
       row[slot] = *value;
     }
   }

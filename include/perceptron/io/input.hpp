@@ -30,8 +30,9 @@ class Input {
     file_ = std::make_shared<std::ifstream>(name_, std::ios::binary);
     if (!*file_) detail::fail("cannot open ", name_, ": ", std::generic_category().message(errno));
     stream_ = file_.get();
-    if (std::filesystem::is_regular_file(name_, error))
+    if (std::filesystem::is_regular_file(name_, error)) {
       bytes_ = static_cast<Count>(std::filesystem::file_size(name_, error));
+    }
   }
   Input(std::istream& stream, std::string name = "input")  // NOLINT(google-explicit-constructor)
       : name_(std::move(name)), stream_(&stream) {}
@@ -172,8 +173,9 @@ class Blocks {
                           "7zXZ")) {
       fail(name, " is compressed: unpack it, or pipe it in (gzip -dc FILE | perceptron train -)");
     }
-    if (rest_.starts_with("PK\x03\x04") || rest_.starts_with("\xD0\xCF\x11\xE0"))
+    if (rest_.starts_with("PK\x03\x04") || rest_.starts_with("\xD0\xCF\x11\xE0")) {
       fail(name, " is a workbook or a zip file: save it as CSV");
+    }
     if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF") || rest_.find('\0') != npos) {
       fail(name, " is UTF-16 or binary: save it as UTF-8 text");
     }

@@ -88,8 +88,9 @@ class LayoutFinder {
     const Index number = parse_number<Index>(given).value_or(0);
     if (number >= 1 && number <= layout_.columns.count()) return number - 1;
     std::string names;
-    for (Index j = 0; layout_.header && j < std::min<Index>(layout_.columns.count(), 12); ++j)
+    for (Index j = 0; layout_.header && j < std::min<Index>(layout_.columns.count(), 12); ++j) {
       names += ", " + shown(layout_.columns[j].name);
+    }
     fail(source_, " has no column ", shown(given), ": give a number from 1 to ", layout_.columns.count(), names);
   }
 
@@ -103,13 +104,15 @@ class LayoutFinder {
     for (const std::string& name : options_.text) columns[column(name)].role = Role::Text;
     for (const std::string& name : options_.ignore) columns[column(name)].role = Role::Ignored;
     Column& label = options_.label.empty() ? columns.back() : columns[column(options_.label)];
-    if (label.role == Role::Ignored)
+    if (label.role == Role::Ignored) {
       fail(source_, ": ", shown(label.name), " is both the label and ignored: choose the label with --label");
+    }
     label.role = Role::Label;
     Index features = 0;
     for (const Column& each : columns) layout_.slots.push_back(each.is_feature() ? features++ : -1);
-    if (features == 0)
+    if (features == 0) {
       fail(source_, " has no column besides the label; if its cells are not split rightly, give --delimiter");
+    }
   }
 
   void match(const Schema& like) {
@@ -118,9 +121,10 @@ class LayoutFinder {
     for (Index c = 0, slot = 0; c < like.columns.count(); ++c) {
       const Column& wanted = like.columns[c];
       if (wanted.role == Role::Ignored || (wanted.role == Role::Label && !options_.labelled)) continue;
-      if (places[c] < 0)
+      if (places[c] < 0) {
         fail(source_, " lacks ", wanted.role == Role::Label ? "the label, " : "a column of the training file, ",
              shown(wanted.name));
+      }
       layout_.columns[places[c]] = wanted;
       if (wanted.is_feature()) layout_.slots[places[c]] = slot++;
     }

@@ -122,8 +122,9 @@ void transfer_kernel(Archive& archive, K& kernel) {
                    static_cast<int>(std::find(matches.begin(), matches.end(), true) - matches.begin()), names);
   }
   const auto parameters = [&]<class Chosen>(Chosen& chosen) {
-    if constexpr (std::same_as<const Chosen, const kernel::Polynomial>)
+    if constexpr (std::same_as<const Chosen, const kernel::Polynomial>) {
       archive.field("polynomial", chosen.degree, chosen.gamma, chosen.coef0);
+    }
     if constexpr (std::same_as<const Chosen, const kernel::Rbf>) archive.field("gamma", chosen.gamma);
   };
   if constexpr (std::same_as<Plain, kernel::Any>) {
@@ -143,8 +144,9 @@ void transfer_rows(Archive& archive, Held& store, Index count) {
       archive.numbers("row", store.values.data() + i * store.width, store.width);
     } else {
       List<int> columns;
-      if constexpr (!Archive::loading)
+      if constexpr (!Archive::loading) {
         columns.assign(store.columns.data() + store.starts[i], store.columns.data() + store.starts[i + 1]);
+      }
       archive.count("entries", columns);
       for (Index at = 0; at < columns.count(); ++at) {
         archive.value(columns[at]);

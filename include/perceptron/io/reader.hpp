@@ -17,7 +17,8 @@ namespace detail {
 template <class Read, class Use>
 void read_ahead(Table& chunk, int threads, const Read& read, const Use& use) {
   Table next;
-  for (bool more = read(chunk); more;) {
+  bool more = read(chunk);
+  while (more) {
     parallel_for(2, threads, [&](Index task) {
       if (task == 0) more = read(next);  // the longer task, so it goes to the thread that is already running
       if (task == 1) use(std::as_const(chunk));
@@ -104,8 +105,9 @@ class Reader {
 
   static Parser make_parser(detail::Blocks& blocks, const ReadOptions& options) {
     if (options.threads < 1) detail::fail("threads must be >= 1, but is ", options.threads);
-    if (!options.labelled && !options.like)
+    if (!options.labelled && !options.like) {
       detail::fail("reading without labels needs `like`, the training file's schema");
+    }
     blocks.skip_lines(options.skip);
     Format format = Format::Csv;
     if (options.format) {
@@ -158,8 +160,9 @@ class Reader {
     Round& now = rounds[1];
     Round& coming = rounds[2];
     const auto read = [&](Round& round) {
-      for (round.count = 0; round.count < round.blocks.count() && blocks_.next(round.blocks[round.count]);)
+      for (round.count = 0; round.count < round.blocks.count() && blocks_.next(round.blocks[round.count]);) {
         ++round.count;
+      }
     };
     for (read(now); last.count + now.count > 0; std::rotate(rounds.begin(), rounds.begin() + 1, rounds.end())) {
       detail::parallel_for(now.count + 2, threads_, [&](Index task) {

@@ -120,8 +120,9 @@ class Sample {
       if (is_missing(top) || below.numbers + below.words == 0) continue;
       if (below.numeric()) {
         ++(is_word(top) ? words_over_numbers : numbers_over_numbers);
-        if (const std::optional<double> number = parse_number(top))
+        if (const std::optional<double> number = parse_number(top)) {
           ascending &= *number > std::exchange(latest, *number);
+        }
         const std::optional<Count> before = j == 0 ? std::nullopt : parse_number<Count>(cell(0, j - 1));
         counting += before && *before < 10000 && parse_number<Count>(top) == *before + 1 ? 1 : 0;
         continue;

@@ -69,8 +69,9 @@ class SvmlightParser {
     const std::string_view first = token_at(at);
     const bool has_label = !is_pair(first);
     if (labelled_) {
-      if (first.find(',') != npos)
+      if (first.find(',') != npos) {
         fail_at(table.source, line, 1, shown(first), " is several labels; a row must have one");
+      }
       add_label(table, has_label ? first : "", line, 1);
     }
     if (has_label) at = skip_blanks(at + first.size());
@@ -127,11 +128,13 @@ class SvmlightParser {
               " is not index:value; a row has one label, and a table needs --format csv");
     }
     const Count index = parse_number<Count>(digits).value_or(limits::features);
-    if (index >= limits::features)
+    if (index >= limits::features) {
       fail_at(source, line, column, "index ", shown(digits), " is past the limit of ", limits::features - 1);
+    }
     const std::optional<double> value = parse_number(token.substr(colon + 1));
-    if (!value)
+    if (!value) {
       fail_at(source, line, column, "the value in ", shown(token), " is not a finite number with a decimal point");
+    }
     return {static_cast<Index>(index), *value, token.data() + token.size()};
   }
 

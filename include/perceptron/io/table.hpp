@@ -86,8 +86,9 @@ struct Table {
     extend(sparse.columns, other.sparse.columns);
     extend(sparse.values, other.sparse.values);
     sparse.require_room();
-    for (Index i = 1; i < other.sparse.starts.count(); ++i)
+    for (Index i = 1; i < other.sparse.starts.count(); ++i) {
       sparse.starts.push_back(static_cast<int>(start + other.sparse.starts[i]));
+    }
 
     extend(dense.values, other.dense.values);
     for (Index j = 0; j < words.count(); ++j) {

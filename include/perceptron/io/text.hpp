@@ -13,10 +13,12 @@ inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 /// Without spaces, tabs, carriage returns or no-break spaces at either end.
 inline std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break = "\xC2\xA0";
-  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break)))
+  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break))) {
     text.remove_prefix(is_blank(text.front()) ? 1 : 2);
-  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break)))
+  }
+  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break))) {
     text.remove_suffix(is_blank(text.back()) ? 1 : 2);
+  }
   return text;
 }
 

@@ -95,8 +95,9 @@ class Expansion {
                                                queries.push_back(rows[span[at]]);
                                              }
                                              const Scores block = score_(*this, kernel, std::move(queries));
-                                             for (Index at = 0; at < span.size; ++at)
+                                             for (Index at = 0; at < span.size; ++at) {
                                                scores.row(offset + span[at]) = block.row(at);
+                                             }
                                            });
     return scores;
   }

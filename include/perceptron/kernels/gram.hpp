@@ -130,8 +130,9 @@ auto gram_matrix(const Data& data, const K& kernel = {}) {
   using Scalar = typename FeaturesOf<Data>::Scalar;
   detail::checked_kernel(kernel);
   const auto n = static_cast<Index>(data.size());
-  if (n > 0 && n > limits::weights / n)
+  if (n > 0 && n > limits::weights / n) {
     detail::fail("a Gram matrix of ", n, " rows is past the limit of ", limits::weights, " values");
+  }
   Matrix<Scalar> gram(n, n);
   detail::with_rows<Scalar, Eigen::Dynamic>(data, [&]<detail::Rows Source>(const Source& rows) {
     const detail::Span all = detail::Span::consecutive(0, n);

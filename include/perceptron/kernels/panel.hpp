@@ -91,8 +91,9 @@ class DensePanel {
     PERCEPTRON_UNROLL
     for (std::size_t r = 0; r < Height; ++r) {
       PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c)
+      for (std::size_t c = 0; c < Width; ++c) {
         sums[r][c].store(out[r].data() + first + static_cast<Index>(c) * Pack::size);
+      }
     }
   }
 

@@ -121,8 +121,9 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     if (!binary || options_.fit_bias) targets.require_two_classes();
     const Index count = binary ? 1 : targets.highest_label() + 1;
     require_shape(1, dimension_of(data));
-    if (count > limits::weights / size_of(data))
+    if (count > limits::weights / size_of(data)) {
       fail("classes x rows is past the limit of ", limits::weights, " weights");
+    }
 
     Expansion<Scalar, Classes, K> trained;
     Report report = with_rows<Scalar, Eigen::Dynamic>(
@@ -161,8 +162,9 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     List<Voter<Scalar>> voters;
     if constexpr (binary) {
       const bool votes = options_.keep == Keep::Vote;
-      if (votes && uses_accuracy(policy))
+      if (votes && uses_accuracy(policy)) {
         fail("HeldOut cannot score a vote before the run has ended: use Keep::Average");
+      }
       if (votes) voters.push_back({-1, 0, start_bias_, 0});
       auto record = on_update([&](const auto& update) {
         const auto step = step_of<Scalar>(targets.label(update.row), options_, targets.weight(update.row));

@@ -28,10 +28,12 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   /// Visits one row, and returns whether it caused an update.
   template <RowLike X = std::initializer_list<Scalar>, std::integral Label = int>
   bool learn(const X& x, Label label) {
-    if (options_.keep == Keep::Pocket)
+    if (options_.keep == Keep::Pocket) {
       fail("learn has no training set to judge a pocket on: use partial_fit or Keep::Average");
-    if (!binary && !ready_)
+    }
+    if (!binary && !ready_) {
       fail("learn needs the number of classes and features: give a Shape to the constructor, or fit first");
+    }
     const int y = checked_label(label, labels, -1);
     require_class(y);
     return with_row<Scalar, Dim>(x, ready_ ? dimension() : Dim, [&](const auto& row) {
@@ -174,8 +176,9 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
       const Score reach = state.reach + 2 * options_.learning_rate * (length + 1);
       const auto step = [&](int sign) { return step_of<Scalar>(sign, options_, 1); };
       if (!has_room<Scalar>(reach, length, x.size())) {
-        for (const auto& [k, sign] : correction)
+        for (const auto& [k, sign] : correction) {
           state.require_room(k, step(sign), x, state.history[k].visits, options_);
+        }
       }
       for (const auto& [k, sign] : correction) state.update(k, step(sign), x, state.history[k].visits, options_);
       state.reach = reach;
@@ -204,8 +207,9 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
     require_dimension(dimension_of(data), shaped ? dimension() : Dim);
     if (shaped) require_class(targets.highest_label());
     const Index count = binary ? 1 : shaped ? planes() : targets.highest_label() + 1;
-    if (!binary && count < 2)
+    if (!binary && count < 2) {
       fail("every row has label 0: give a Shape to the constructor, or add rows of another class");
+    }
     require_shape(count, dimension_of(data));
     return with_rows<Scalar, Dim>(data, [&](const auto& rows) {
       return train_rows(rows, targets, count, ready_ && !restarts, policy, observers...);
@@ -244,8 +248,9 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
       if constexpr (!Source::sparse) {
         if (tiles) report = run_classes<Eigen::RowMajor>(state, form, task, threads, policy, observers...);
       }
-      if (Source::sparse || !tiles)
+      if (Source::sparse || !tiles) {
         report = run_classes<Eigen::ColMajor>(state, form, task, threads, policy, observers...);
+      }
     }
     state.reach += stride * static_cast<Score>(report.updates);
     if (!in_place) commit(std::move(scratch));

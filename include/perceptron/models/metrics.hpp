@@ -116,8 +116,9 @@ Confusion confusion_matrix(const Model& model, const Data& data) {
   const Vector<int> predicted = model.predict_batch(data);
   const detail::Span rows = truth.active();
   Confusion confusion;
-  for (Index at = 0; at < rows.size; ++at)
+  for (Index at = 0; at < rows.size; ++at) {
     confusion.add(truth.label(rows[at]), predicted[rows[at]], truth.weight(rows[at]));
+  }
   return confusion;
 }
 

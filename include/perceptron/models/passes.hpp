@@ -46,8 +46,9 @@ Report train_in_passes(Model& model, Count rows, Passes& passes, Policy policy,
     for (History& history : tried.history) history.last_update = 0;
     const Count updates = passes.epoch(probe);
     PerPlane<char, Weights::classes> clean(state.running.count());
-    for (Index k = 0; k < state.running.count(); ++k)
+    for (Index k = 0; k < state.running.count(); ++k) {
       clean[k] = joint ? updates == 0 : tried.history[k].last_update == 0;
+    }
     return clean;
   };
   for (History& history : state.history) history.visits -= progress.visits;  // conclude adds what each plane needed

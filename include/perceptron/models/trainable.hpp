@@ -64,7 +64,8 @@ class Trainable {
 
   /// Anything else is a misuse, which gets one line that says why.
   template <class Data, class First = stop::MaxEpochs, class... Rest>
-  requires(!TrainingSet<Data> || !(StopPolicy<First> || Observer<First>) || !(Observer<Rest> && ...)) Report
+  requires(!TrainingSet<Data> || !(StopPolicy<std::decay_t<First>> || Observer<First>) ||
+           !(Observer<Rest> && ...)) Report
       fit(const Data& /*data*/, const First& /*first*/ = First(1), const Rest&... /*rest*/) {
     explain_training_set<Data>();
     static_assert(!TrainingSet<Data>,

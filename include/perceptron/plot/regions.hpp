@@ -58,8 +58,9 @@ class RegionChart {
     if (scatter_.boundary) draw_line(*scatter_.boundary, R"(stroke="black" stroke-width="2")");
     const Index stride = scatter_.points.rows() / 4000 + 1;
     for (Index i = 0; i < scatter_.points.rows(); i += stride) {
-      if (is_finite(scatter_.points.row(i).sum()))
+      if (is_finite(scatter_.points.row(i).sum())) {
         draw_mark(x_(scatter_.points(i, 0)), y_(scatter_.points(i, 1)), scatter_.classes[static_cast<std::size_t>(i)]);
+      }
     }
     draw_frame(svg_, x_, y_, scatter_.x_name, scatter_.y_name,
                stride == 1 ? "Decision regions" : "Decision regions, with 1 row in " + to_text(stride), false);

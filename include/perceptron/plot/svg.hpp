@@ -98,8 +98,9 @@ struct Axis {
     const double rough = (high - low) / 6 / power;
     const double step = std::max(power * (rough < 1.5 ? 1 : rough < 3.5 ? 2 : rough < 7.5 ? 5 : 10), whole ? 1.0 : 0.0);
     std::vector<double> values;
-    for (int i = 0; i < 12 && (std::ceil(low / step) + i) * step <= high; ++i)
+    for (int i = 0; i < 12 && (std::ceil(low / step) + i) * step <= high; ++i) {
       values.push_back((std::ceil(low / step) + i) * step);
+    }
     return values;
   }
 };

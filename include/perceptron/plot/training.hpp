@@ -16,9 +16,10 @@ inline void draw_mistakes(Svg& svg, const std::vector<Count>& mistakes) {
   for (std::size_t i = 0; i < mistakes.size(); i += stride) {
     const double across = x(static_cast<double>(i + 1));
     const double up = y(static_cast<double>(mistakes[i]));
-    if (i > 0)
+    if (i > 0) {
       svg.line(x(static_cast<double>(i + 1 - stride)), y(static_cast<double>(mistakes[i - stride])), across, up,
                R"(stroke="#0072B2" stroke-width="2")");
+    }
     if (epochs <= 50) svg.add(R"(<circle r="3" fill="#0072B2" cx=")", across, R"(" cy=")", up, R"("/>)");
   }
   draw_frame(svg, x, y, "epoch", "mistakes", "Mistakes in each epoch", true);
@@ -40,8 +41,9 @@ inline void draw_confusion(Svg& svg, const Evaluation& evaluation, std::string t
   const double cell = side / static_cast<double>(labels.size());
   const std::string font = "font-size=\"" + to_text(std::min(13.0, cell * 0.85), 3) + '"';
   std::size_t longest = 0;
-  for (const int label : labels)
+  for (const int label : labels) {
     longest = std::max(longest, std::min<std::size_t>(evaluation.classes[label].size(), 14));
+  }
   const bool slanted = 7.5 * static_cast<double>(longest) > cell;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const double offset = static_cast<double>(i) * cell;

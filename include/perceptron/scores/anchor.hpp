@@ -26,7 +26,6 @@ class Anchor {
       : rows_(rows),
         planes_(planes),
         task_(task),
-
         anchor_(planes),
         slack_(4 * (Tolerance<Scalar>(rows.dimension())(1) + std::numeric_limits<float>::epsilon())),
         period_(std::max<Count>(task.targets.active().size, 8192)),
@@ -35,7 +34,6 @@ class Anchor {
   /// It has nothing to do until its next review, and mistakes are too common to score rows in groups.
   bool stands_aside() const { return !active_ && !rare_ && visits_ - reviewed_ < period_; }
   bool mistakes_are_rare() const { return rare_; }
-
   void visited(Index rows) { visits_ += rows; }
 
   /// The first mistake in `span`, given scan(rows), which finds the first among some of them.
@@ -128,8 +126,7 @@ class Anchor {
   }
 
   /// Once an epoch: keep the anchor, set a new one, or stand aside. A new one costs a pass, and is due when the rows
-  /// are being scored faster than they were on average since the last, that pass included, or when they have
-  /// cost several passes.
+  /// are being scored faster than on average since the last, that pass included, or have cost several passes.
   EIGEN_DONT_INLINE void review() {
     const Span all = task_.targets.active();
     const auto recent = static_cast<double>(visits_ - reviewed_);
@@ -163,7 +160,6 @@ class Anchor {
   Source rows_;
   const Weights& planes_;
   const Task& task_;
-
   Weights anchor_;
   Score inverse_length_ = 0;
   Score shortest_ = std::numeric_limits<Score>::max();
@@ -182,7 +178,6 @@ class Anchor {
   double epochs_left_;
   Count visits_ = 0;  ///< since the anchor was set, as is scored_
   Count scored_ = 0;
-
   Count reviewed_ = 0;
   Count updates_ = 0;  ///< since the last review
   Random random_{0};

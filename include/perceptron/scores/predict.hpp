@@ -69,8 +69,9 @@ void decide_by_columns(const Weights& planes, const X& x, int threads, const Use
     const auto rows = x.middleRows(b * block, std::min(block, x.rows() - b * block));
     Matrix<Score> scores = Matrix<Score>::Zero(rows.rows(), planes.count());
     for (Index j = 0; j < x.cols(); ++j) {
-      for (Index k = 0; k < planes.count(); ++k)
+      for (Index k = 0; k < planes.count(); ++k) {
         add_scaled(scores.col(k), Score{planes.normal(k).coeff(j)}, rows.col(j));
+      }
     }
     scores.rowwise() += planes.bias.transpose().template cast<Score>();
     for (Index i = is_finite(scores.sum()) ? rows.rows() : 0; i < rows.rows(); ++i) {
@@ -97,8 +98,9 @@ auto decide_all(const Planes<Scalar, Classes, Dim>& planes, const Data& data, in
   }
   for_each_block<Scalar, Dim>(data, batch_block(planes.dimension()), threads,
                               [&](const auto& rows, Span span, Index offset) {
-                                for (Index at = 0; at < span.size; ++at)
+                                for (Index at = 0; at < span.size; ++at) {
                                   decide(planes, rows[span[at]], offset + span[at], scores.row(offset + span[at]));
+                                }
                               });
   return scores;
 }

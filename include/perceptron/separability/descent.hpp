@@ -51,8 +51,9 @@ class Descent {
     }
     std::sort(growth.begin(), growth.end());
     List<int> found;
-    for (Index i = 0; i < std::min(most, growth.count()); ++i)
+    for (Index i = 0; i < std::min(most, growth.count()); ++i) {
       found.push_back(static_cast<int>(rows_.source_row(growth[i].second)));
+    }
     std::sort(found.begin(), found.end());
     return found;
   }

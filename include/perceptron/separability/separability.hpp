@@ -66,8 +66,9 @@ class SeparabilitySearch {
       });
       const Index twin = seen.try_emplace(hash, all[at]).first->second;
       if (hash == 0 && !bias_) offer_witness(proof_, rows_, targets_, {{all[at], 1}}, bias_);
-      if (targets_.label(twin) != targets_.label(all[at]))
+      if (targets_.label(twin) != targets_.label(all[at])) {
         offer_witness(proof_, rows_, targets_, {{twin, 1}, {all[at], 1}}, bias_);
+      }
     }
   }
 

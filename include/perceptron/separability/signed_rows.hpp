@@ -108,8 +108,9 @@ class SignedRows {
     for (const auto& entry : finding.multipliers) largest = std::max(largest, size_of(entry));
     std::vector<WitnessRow> rows;
     for (const auto& entry : finding.multipliers) {
-      if (size_of(entry) > 1e-13 * largest)
+      if (size_of(entry) > 1e-13 * largest) {
         rows.push_back({source_row(entry.first), entry.second / lengths_[entry.first]});
+      }
     }
     return rows;
   }
