@@ -186,6 +186,7 @@ class Classifier {
     if (!s.start.empty() && std::ssize(s.start) != encoder_.features()) {
       detail::fail("there are ", s.start.size(), " starting weights for ", encoder_.features(), " features");
     }
+    if (s.start.empty() && s.start_bias == 0) return Perceptron<double>(s.options);
     std::vector<double> start(static_cast<std::size_t>(encoder_.dimension()));
     std::copy_backward(s.start.begin(), s.start.end(), start.end());
     return Perceptron<double>(start, s.start_bias, s.options);
