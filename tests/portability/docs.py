@@ -16,7 +16,7 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
             source += f"void block{len(source)}(const pc::Dataset<double>& data, Eigen::MatrixXd& X, Eigen::VectorXi& y) {{\n{code}}}\n"
         elif " ".join(code.split()) not in " ".join((ROOT / file).read_text().split()):
             sys.exit(f"{page.name} shows code that is not in {file}")
-    for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
+    for target in re.findall(r"\]\(([^):#]+)[)#]", re.sub("```.*?```", "", page.read_text(), flags=re.S)):
         if not (page.parent / target).exists():
             sys.exit(f"{page.name} links to {target}, which does not exist")
 subprocess.run([*sys.argv[1:], "-fsyntax-only", "-xc++", "-"], input=source, text=True, check=True)
