@@ -53,6 +53,8 @@ TEST_CASE("a table is standardised, filled and one-hot by the training rows only
   CHECK(classifier.missing_cells() == 1);
   CHECK(encoded(classifier, "5,blue\n?,green\n") == Values{3, 1, 0, 0, 0, 0});
   CHECK(classifier.predict({"1", "red"}) == "a");
+  std::istringstream unlabelled("W,n\nred,1\nblue,3\n");
+  CHECK(classifier.predict_file(unlabelled) == std::vector<std::string>{"a", "b"});
   CHECK(classifier.evaluate(table).accuracy() == 0.75);
   CHECK(classifier.evaluate(table).baseline() == 0.5);
   CHECK_THROWS_WITH(classifier.predict({"one", "red"}), says("a word among numbers"));
