@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "lanes.hpp"
 #include "row.hpp"
+#include "vectors.hpp"
 
 namespace perceptron::detail {
 
@@ -49,10 +49,20 @@ EIGEN_ALWAYS_INLINE Wide<Scalar> plain_score(const Row& x, const Weights& weight
   return sum + bias;
 }
 
+template <class T, class Scalar>
+concept Contiguous = HasAddress<T> && T::InnerStrideAtCompileTime == 1 && std::same_as<typename T::Scalar, Scalar>;
+
+template <EigenDense X, Contiguous<typename X::Scalar> W>
+EIGEN_ALWAYS_INLINE typename X::Scalar dot(const X& x, const W& w) {
+  return dots<typename X::Scalar, 1>({x.data()}, w.data(), x.size())[0];
+}
+
 /// weights += step * x, with each product rounded.
 template <class Weights, Real Scalar, class Row>
 EIGEN_ALWAYS_INLINE void add_scaled(Weights weights, Scalar step, const Row& x) {
-  if constexpr (EigenDense<Row>) {
+  if constexpr (Contiguous<Weights, Scalar> && Contiguous<Row, Scalar>) {
+    add_scaled(weights.data(), step, x.data(), x.size());
+  } else if constexpr (EigenDense<Row>) {
     weights.array() += step * x.array().template cast<Scalar>() + Scalar{0};
   } else {
     for_each_entry(x, [&](Index j, Scalar value) {
@@ -92,7 +102,7 @@ Scalar length_from_squares(Scalar squares, Index count) {
 template <class Row>
 auto length_bound(const Row& x) {
   if constexpr (EigenDense<Row>) {
-    return length_from_squares(x.squaredNorm(), x.size());
+    return length_from_squares(dot(x, x), x.size());
   } else {
     return length_bound(DenseRow<std::remove_cvref_t<decltype(*x.values)>>(x.values, x.count));
   }

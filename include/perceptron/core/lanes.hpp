@@ -22,10 +22,29 @@ inline constexpr bool many_registers = true;  // 32, not 16
 inline constexpr bool many_registers = false;
 #endif
 
-template <Real Scalar>
+/// Calls step(0) to step(Times - 1) with no loop between them, so that small arrays stay in registers.
+template <std::size_t Times, class Step>
+EIGEN_ALWAYS_INLINE void unrolled(const Step& step) {
+  PERCEPTRON_UNROLL
+  for (std::size_t i = 0; i < Times; ++i) step(i);
+}
+
+template <Real Scalar, int Halvings>
+auto packet_of() {
+  if constexpr (Halvings == 0) {
+    return typename Eigen::internal::packet_traits<Scalar>::type{};
+  } else {
+    return typename Eigen::internal::unpacket_traits<decltype(packet_of<Scalar, Halvings - 1>())>::half{};
+  }
+}
+
+/// The widest vector of Scalar, or that halved `Halvings` times.
+template <Real Scalar, int Halvings = 0>
 struct Lanes {
-  using Packet = typename Eigen::internal::packet_traits<Scalar>::type;
-  static constexpr Index size = Eigen::internal::packet_traits<Scalar>::size;
+  using Packet = decltype(packet_of<Scalar, Halvings>());
+  using Half = Lanes<Scalar, Halvings + 1>;
+  static constexpr Index size = sizeof(Packet) / sizeof(Scalar);
+  static constexpr bool has_half = sizeof(packet_of<Scalar, Halvings + 1>()) < sizeof(Packet);
   Packet packet;
 
   static Lanes all(Scalar value) { return {Eigen::internal::pset1<Packet>(value)}; }
@@ -45,7 +64,17 @@ struct Lanes {
   Lanes operator*(Lanes other) const { return {Eigen::internal::pmul(packet, other.packet)}; }
   /// Fused wherever the processor can, so every lane of every call rounds alike.
   void add_product(Lanes a, Lanes b) { packet = Eigen::internal::pmadd(a.packet, b.packet, packet); }
-  Scalar sum() const { return Eigen::internal::predux(packet); }
+  /// The sum of the two halves.
+  Half folded() const {
+    std::array<Scalar, static_cast<std::size_t>(size)> values;
+    store(values.data());
+    return Half::load(values.data()) + Half::load(values.data() + Half::size);
+  }
+  /// By halves, which is faster than the horizontal additions that Eigen uses for wide vectors.
+  Scalar sum() const {
+    if constexpr (has_half) return folded().sum();
+    return Eigen::internal::predux(packet);
+  }
   Scalar least() const { return Eigen::internal::predux_min(packet); }
 };
 

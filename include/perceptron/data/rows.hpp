@@ -45,30 +45,33 @@ struct SparseRows {
   Index dimension() const { return width; }
   SparseRow<Scalar, Column> operator[](Index i) const {
     const auto start = static_cast<Index>(starts[i]);
-    return {values + start, columns + start, counts == nullptr ? starts[i + 1] - start : counts[i], width};
+    Index count = starts[i + 1] - start;
+    if (counts != nullptr) [[unlikely]] count = counts[i];
+    return {values + start, columns + start, count, width};
   }
 };
 
-/// Starts loading a row that will be needed soon.
+/// Starts loading row i, which will be needed soon, and up to `count` rows in all if they lie together.
 template <Real Scalar, int Dim>
-EIGEN_ALWAYS_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
+EIGEN_ALWAYS_INLINE void prefetch_rows(const DenseRows<Scalar, Dim>& rows, Index i, Index count = 1) {
   constexpr Index line = 64 / sizeof(Scalar);
   const Scalar* row = rows.values + i * rows.stride;
-  for (Index j = 0; j < std::min(rows.width, 128 * line); j += line) {
+  const Index length = std::min(rows.stride == rows.width ? count * rows.width : rows.width, 128 * line);
+  for (Index j = 0; j < length; j += line) {
     prefetch(row + j);
     keep_loop();
   }
-  prefetch(row + rows.width - 1);
+  prefetch(row + length - 1);
 }
 
 template <Real Scalar, std::integral Column>
-EIGEN_ALWAYS_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
+EIGEN_ALWAYS_INLINE void prefetch_rows(const SparseRows<Scalar, Column>& rows, Index i, Index /*count*/ = 1) {
   prefetch(rows.values + rows.starts[i]);
   prefetch(rows.columns + rows.starts[i]);
 }
 
 template <Rows Other>
-void prefetch_row(const Other& /*rows*/, Index /*i*/) {}
+void prefetch_rows(const Other& /*rows*/, Index /*i*/, Index /*count*/ = 1) {}
 
 template <Real Scalar>
 struct DenseStore {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "../core/arithmetic.hpp"
 #include "../core/span.hpp"
 #include "rows.hpp"
@@ -19,13 +21,41 @@ Scalar checked_length(const Row& x, Index row) {
   return length;
 }
 
+/// Checks short consecutive rows as if they were one, which spares each its own loop. Returns a bound on their lengths,
+/// or nothing if they must be checked one by one.
+template <Real Scalar, int Dim>
+std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows, Span span) {
+  if (rows.stride != rows.width || rows.width > 32) return std::nullopt;
+  return length_bound(DenseRow<Scalar>(rows[span.first].data(), span.size * rows.width));
+}
+
+/// Every column must lie in the matrix, and exceed the one before it except at the start of a row.
+template <Real Scalar, std::integral Column>
+std::optional<Scalar> length_together(const SparseRows<Scalar, Column>& rows, Span span) {
+  const Column* starts = rows.starts + span.first;
+  const Index count = starts[span.size] - *starts;
+  if (rows.counts != nullptr || count == 0 || count > (1 << 20)) return std::nullopt;
+  const Column* columns = rows.columns + *starts;
+  const auto last = static_cast<Column>(std::min<Index>(rows.width - 1, std::numeric_limits<Column>::max()));
+  int faults = columns[0] < 0 || columns[0] > last;
+  for (Index at = 1; at < count; ++at) {
+    faults += int{columns[at] <= columns[at - 1]} + int{columns[at] < 0} + int{columns[at] > last};
+  }
+  for (Index row = 1; row < span.size; ++row) {
+    const Index at = starts[row] - *starts;
+    if (at > 0 && starts[row] < starts[row + 1]) faults -= int{columns[at] <= columns[at - 1]};
+  }
+  if (faults != 0) return std::nullopt;
+  return length_bound(DenseRow<Scalar>(rows.values + *starts, count));
+}
+
 /// The one pass that checks the rows before training. Calls also(i, row, length) while each is in cache, and returns
 /// the greatest length.
 template <Rows Source, class Also>
 typename Source::Scalar survey(const Source& rows, Span span, Also also) {
   typename Source::Scalar longest = 0;
   for (Index at = 0; at < span.size; ++at) {
-    if (!Source::sparse && rows.dimension() > 64 && at + 2 < span.size) prefetch_row(rows, span[at + 2]);
+    if (!Source::sparse && rows.dimension() > 64 && at + 2 < span.size) prefetch_rows(rows, span[at + 2]);
     const auto x = rows[span[at]];
     const auto length = checked_length<typename Source::Scalar>(x, span[at]);
     longest = std::max(longest, length);
@@ -34,9 +64,21 @@ typename Source::Scalar survey(const Source& rows, Span span, Also also) {
   return longest;
 }
 
+/// The same checks, for a caller that needs only some bound on the lengths.
 template <Rows Source>
 typename Source::Scalar survey(const Source& rows, Span span) {
-  return survey(rows, span, [](const auto&...) {});
+  using Scalar = typename Source::Scalar;
+  const Index together = Source::sparse ? 128 : rows.dimension() > 32 ? span.size : 16;
+  Scalar longest = 0;
+  for (Index first = 0; first < span.size; first += together) {
+    const Span part = span.part(first, together);
+    std::optional<Scalar> length;
+    if constexpr (requires { length_together(rows, part); }) {
+      if (span.list == nullptr) length = length_together(rows, part);
+    }
+    longest = std::max(longest, length && is_finite(*length) ? *length : survey(rows, part, [](const auto&...) {}));
+  }
+  return longest;
 }
 
 }  // namespace perceptron::detail

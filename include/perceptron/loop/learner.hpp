@@ -8,7 +8,7 @@ namespace perceptron::detail {
 
 /// What a run is asked to do.
 struct Task {
-  const Options& options;
+  Options options;
   const Targets& targets;
   Rule rule;
   bool may_overflow;  ///< false once bounds have shown that no weight or score of this run can
@@ -44,16 +44,17 @@ class Learner {
   /// Mends the mistake just found. Returns how many updates that was: one-vs-rest counts one for each plane.
   EIGEN_ALWAYS_INLINE Count update(Index row, Count visits_before) {
     const auto x = scores_.direction(row);
-    for (const auto& [k, sign] : correction_) {
+    for (const auto& [plane, sign] : correction_) {
+      const Index k = Weights::binary ? 0 : plane;
       const auto step = step_of<Scalar>(sign, task_.options, task_.targets.weight(row));
       const Count visits = state_.history[k].visits + visits_before;
-      if (task_.may_overflow) state_.require_room(k, step, x, visits, task_.options);
+      if (task_.may_overflow) [[unlikely]] state_.require_room(k, step, scores_.direction(row), visits, task_.options);
       state_.update(k, step, x, visits, task_.options);
       scores_.moved(k, row, step);
     }
     last_row_ = row;
     const Count updates = Weights::binary || task_.rule.joint ? 1 : correction_.count;
-    if (keep() == Keep::Pocket) try_pocket();
+    if (keep() == Keep::Pocket) [[unlikely]] try_pocket();
     return updates;
   }
 
@@ -111,7 +112,7 @@ class Learner {
     return total;
   }
 
-  void try_pocket() {
+  EIGEN_DONT_INLINE void try_pocket() {
     const double count = errors(scores_);
     if (count >= fewest_errors_) return;
     fewest_errors_ = count;
@@ -121,7 +122,7 @@ class Learner {
 
   TrainedState& state_;
   Form& form_;
-  const Task& task_;
+  Task task_;
   Scores scores_;
   Correction<Weights::classes> correction_;
   Index last_row_ = -1;

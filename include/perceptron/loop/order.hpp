@@ -31,7 +31,7 @@ class RowOrder {
   const Position& position() const { return position_; }
 
   /// Returns whether the rows now come in a new order.
-  bool begin_epoch() {
+  EIGEN_DONT_INLINE bool begin_epoch() {
     if (order_ != Order::Shuffle) return false;
     list_rows();
     Random(seed_, position_.draws++).shuffle(list_);
@@ -40,7 +40,7 @@ class RowOrder {
 
   /// The next rows: at least one, at most `most`.
   Span next(Index most) {
-    if (order_ == Order::RandomMistake) most = draw_ahead(most);
+    if (order_ == Order::RandomMistake) [[unlikely]] most = draw_ahead(most);
     return sequence_.part(position_.cursor, most);
   }
 
@@ -48,7 +48,7 @@ class RowOrder {
   void advance(Index right, bool mistake) {
     position_.cursor += right + (mistake && order_ != Order::RepeatUntilCorrect ? 1 : 0);
     if (position_.cursor == size()) position_.cursor = 0;
-    if (mistake && order_ == Order::RandomMistake) restart();
+    if (mistake && order_ == Order::RandomMistake) [[unlikely]] restart();
   }
 
  private:
@@ -59,7 +59,7 @@ class RowOrder {
   }
 
   /// Fisher-Yates, done only a little farther than has been visited, since the next mistake ends this order.
-  Index draw_ahead(Index most) {
+  EIGEN_DONT_INLINE Index draw_ahead(Index most) {
     const Index count = std::min({most, 4 + position_.cursor / 2, size() - position_.cursor});
     for (Index at = swaps_.count(); at < position_.cursor + count; ++at) {
       swaps_.push_back(static_cast<int>(at + random_.below(size() - at)));
@@ -68,7 +68,7 @@ class RowOrder {
     return count;
   }
 
-  void restart() {
+  EIGEN_DONT_INLINE void restart() {
     for (Index at = swaps_.count() - 1; at >= 0; --at) std::swap(list_[at], list_[swaps_[at]]);
     swaps_.clear();
     position_.cursor = 0;

@@ -138,7 +138,8 @@ struct Rule {
  private:
   template <Real Score>
   EIGEN_ALWAYS_INLINE bool falls_short(Score lead, bool wins_tie) const {
-    return lead <= margin && !(counts_predictions && wins_tie && lead == margin);
+    if (lead > margin) [[likely]] return false;
+ return !counts_predictions || !wins_tie || lead < margin;
   }
 
   template <Real Score, class Plain>

@@ -17,7 +17,7 @@ Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... ob
   Count epoch_end = 0;  // the visit that ends the current epoch
 
   for (;;) {
-    if (progress.epoch_ended) {
+    if (progress.epoch_ended) [[unlikely]] {
       epoch_end += progress.rows;
       progress.epoch_updates = 0;
       // A streak that ran on into a new shuffle would count some rows twice and miss others.
@@ -30,7 +30,7 @@ Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... ob
     const bool mistake = right < span.size;
     progress.visits += right;
     progress.streak += right;
-    if (mistake) {
+    if (mistake) [[likely]] {
       const Count updates = learner.update(span[right], progress.visits++);
       progress.updates += updates;
       progress.epoch_updates += updates;
@@ -43,7 +43,7 @@ Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... ob
     if (mistake) (tell<Moment::Update>(observers, event), ...);
     if (progress.epoch_ended) (tell<Moment::Epoch>(observers, event), ...);
 
-    if (!mistake && !progress.epoch_ended && right < unasked) continue;
+    if (!progress.epoch_ended && (counts_epochs_only(policy) || (!mistake && right < unasked))) continue;
     const stop::Answer reason = ask(policy, progress, accuracy_on);
     if (reason || progress.epochs == last_epoch) {
       return {.converged = progress.all_right(),

@@ -31,8 +31,8 @@ class Anchor {
         period_(std::max<Count>(task.targets.active().size, 8192)),
         epochs_left_(static_cast<double>(epochs)) {}
 
-  /// It has nothing to do until its next review, and mistakes are too common to score rows in groups.
-  bool stands_aside() const { return !active_ && !rare_ && visits_ - reviewed_ < period_; }
+  /// It has nothing to do until its next review.
+  bool stands_aside() const { return !active_ && visits_ - reviewed_ < period_; }
   bool mistakes_are_rare() const { return rare_; }
   void visited(Index rows) { visits_ += rows; }
 
@@ -95,8 +95,8 @@ class Anchor {
   /// Also keeps shortest_ up to date.
   float cosine(Index row) {
     const auto x = rows_[row];
-    const Score length = std::sqrt(x.squaredNorm() * (1 + slack_) + 1);  // if it overflows, the row stays a suspect
-    const Score score = Score{x.dot(anchor_.weights)} + anchor_.bias[0];
+    const Score length = std::sqrt(dot(x, x) * (1 + slack_) + 1);  // if it overflows, the row stays a suspect
+    const Score score = Score{dot(x, anchor_.weights)} + anchor_.bias[0];
     shortest_ = std::min(shortest_, length);
     return static_cast<float>(task_.targets.label(row) * score * inverse_length_ / length);
   }

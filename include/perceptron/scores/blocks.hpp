@@ -31,7 +31,7 @@ class BlockScores {
     for (Index at = 0; at < span.size; ++at) {
       const Index row = span[at];
       if (next_ == held_count_ || held_[next_] != row) estimate_from(span.from(at));
-      for (const Index k : moved_) products_(k, next_) = rows_[row].dot(planes_.normal(k));
+      for (const Index k : moved_) products_(k, next_) = dot(rows_[row], planes_.normal(k));
       estimates_ = products_.col(next_++).template cast<Score>() + planes_.bias.template cast<Score>();
       const Score tolerance = tolerance_(reach_ * largest_);
       const auto plain = [&](Index k) {

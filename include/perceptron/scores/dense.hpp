@@ -5,7 +5,7 @@
 #include "anchor.hpp"
 #include "bytes.hpp"
 #include "plain.hpp"
-#include "tile.hpp"
+
 
 namespace perceptron::detail {
 
@@ -40,15 +40,15 @@ class DenseScores {
         plain_(rows, planes, task),
         anchor_(rows, planes, task, survey.epochs),
         bytes_(survey.bytes),
-        tile_(rows.dimension()),
+        
         filtered_(!task.may_overflow && tolerance_.holds(0)),
         has_bytes_(filtered_ && !survey.bytes.empty()) {
     measure();
   }
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<1>& correction) {
-    const bool plain_scan = filtered_ && !has_bytes() && anchor_.stands_aside();
-    const Index at = plain_scan ? scan(span, rule) : scan_with_filters(span, rule);
+    const bool in_groups = short_ && span.list == nullptr && filtered_ && anchor_.stands_aside();
+    const Index at = in_groups ? scan_in_groups(span, rule) : scan_with_filters(span, rule);
     anchor_.visited(at);
     if (uses_bytes<1, Weights::dim> && has_bytes_) judge_bytes(at);
     if (at < span.size) correction.moves[0] = {0, targets_.label(span[at])};
@@ -101,37 +101,66 @@ class DenseScores {
   };
   Band band(const Rule& rule) const { return {rule.margin - tolerance(longest_), rule.margin + tolerance(longest_)}; }
 
-  EIGEN_ALWAYS_INLINE bool misses(Index row, Score estimate, Band doubt, const Rule& rule) {
+  EIGEN_ALWAYS_INLINE bool misses(Index row, Band doubt, const Rule& rule) {
+    const Score estimate = dot(rows_[row], planes_.weights) + Score{planes_.bias[0]};
     const Score lead = targets_.label(row) * estimate;
     return !(lead > doubt.above) && (lead < doubt.below || misses_near_a_tie(row, estimate, rule));
   }
 
-  /// Eigen's dot product, a row at a time.
-  EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule) {
-    const auto w = planes_.normal(0);
-    const Score bias = planes_.bias[0];
+  /// Judges each row that next(at, band) stops at.
+  template <class Next>
+  EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule, const Next& next) {
     const Band doubt = band(rule);
-    const bool fetches = span.list != nullptr && far_;
     for (Index at = 0; at < span.size; ++at) {
-      if (fetches) fetch_ahead(rows_, targets_, span, at);
-      if (misses(span[at], rows_[span[at]].dot(w) + bias, doubt, rule)) return at;
+      at = next(at, doubt);
+      if (at == span.size || misses(span[at], doubt, rule)) return at;
     }
     return span.size;
+  }
+
+  /// Short rows in their own order, while mistakes are common.
+  EIGEN_ALWAYS_INLINE Index scan_in_groups(Span span, const Rule& rule) {
+    const Span rows = Span::consecutive(span.first, span.size);
+    return scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA { return first_in_doubt<6>(rows, at, doubt); });
   }
 
   EIGEN_DONT_INLINE Index scan_with_filters(Span span, const Rule& rule) {
     if (Correction<1> unused(1); !filtered_) return plain_.first_mistake(span, rule, unused);
     return anchor_.first_mistake(span, [&](Span rows) PERCEPTRON_INLINE_LAMBDA {
       const bool bytes = has_bytes();
-      const bool tiles =
-          anchor_.mistakes_are_rare() && rows_.dimension() >= Lanes<Scalar>::size && rows_.dimension() <= 256;
-      for (Index at = 0;; ++at) {
-        if (bytes) at = first_uncleared(rows, at, rule);
-        if (!bytes && tiles && find_by_tiles(rows, at, rule)) return at;
-        const Span rest = rows.part(at, bytes ? 1 : rows.size);
-        if (const Index found = scan(rest, rule); found < rest.size || at + rest.size == rows.size) return at + found;
-      }
+      const bool groups = anchor_.mistakes_are_rare() && rows_.dimension() <= 256;
+      return scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
+        if (bytes) return first_uncleared(rows, at, rule);
+        if (groups) return first_in_doubt<4>(rows, at, doubt);
+        if (far_) fetch_ahead(rows_, targets_, rows, at);
+        return at;
+      });
     });
+  }
+
+  /// The position of the first row from `at` that is not certainly right, or of the last few. Rows are scored Height at
+  /// once and nothing branches on which is in doubt, so the processor has little to guess. The price is that the rows
+  /// after a mistake are scored twice.
+  template <std::size_t Height>
+  EIGEN_ALWAYS_INLINE Index first_in_doubt(Span span, Index at, Band doubt) {
+    const Score bias = planes_.bias[0];
+    for (; at + Index{Height} <= span.size; at += Index{Height}) {
+      if (far_) fetch_ahead<Height>(rows_, targets_, span, at);
+      Pointers<Scalar, Height> x;
+      std::array<Score, Height> y;
+      unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA {
+        const Index row = span[at + static_cast<Index>(r)];
+        x[r] = rows_[row].data();
+        y[r] = targets_.label(row);
+      });
+      const std::array<Scalar, Height> products = dots(x, planes_.weights.data(), planes_.dimension());
+      unsigned doubtful = 0;
+      unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA {
+        doubtful |= static_cast<unsigned>(std::signbit(y[r] * products[r] + (y[r] * bias - doubt.above))) << r;
+      });
+      if (doubtful != 0) return at + std::countr_zero(doubtful);
+    }
+    return at;
   }
 
   /// The position of the first row from `at` that the 8-bit copy cannot clear.
@@ -147,43 +176,6 @@ class DenseScores {
     return at;
   }
 
-  /// Moves `at` to the first mistake and returns true, or else to the last few rows. A Tile scores four short rows with
-  /// no branch between them, which is faster while it seldom has to throw some away.
-  EIGEN_ALWAYS_INLINE bool find_by_tiles(Span span, Index& at, const Rule& rule) {
-    constexpr std::size_t height = 4;
-    const Score bias = planes_.bias[0];
-    const Band doubt = band(rule);
-    const bool fetches = span.list != nullptr && far_;
-    while (at + Index{height} <= span.size) {
-      std::array<const Scalar*, height> x{};
-      std::array<Score, height> y{};
-      std::array<Score, height> estimates{};
-      PERCEPTRON_UNROLL
-      for (std::size_t r = 0; r < height; ++r) {
-        const Index place = at + static_cast<Index>(r);
-        if (fetches) fetch_ahead(rows_, targets_, span, place);
-        x[r] = rows_[span[place]].data();
-        y[r] = targets_.label(span[place]);
-      }
-      unsigned doubtful = 0;
-      const auto judge = [&](std::size_t r, std::size_t /*plane*/, Scalar product) PERCEPTRON_INLINE_LAMBDA {
-        estimates[r] = product + bias;
-        doubtful |= (y[r] * estimates[r] > doubt.above ? 0U : 1U) << r;
-      };
-      tile_.template for_each_product<1, false>(
-          x, planes_.weights.data(), [](std::size_t, Index) {}, judge);
-      if (doubtful == 0) {
-        at += Index{height};
-        continue;
-      }
-      const int first = std::countr_zero(doubtful);
-      at += first;
-      if (misses(span[at], estimates[static_cast<std::size_t>(first)], doubt, rule)) return true;
-      ++at;
-    }
-    return false;
-  }
-
   Source rows_;
   const Weights& planes_;
   const Targets& targets_;
@@ -192,13 +184,14 @@ class DenseScores {
   PlainScores<Source, Weights> plain_;
   Anchor<Source, Weights> anchor_;
   ByteScores bytes_;
-  Tile<Scalar> tile_;
+  
   bool filtered_;
   bool has_bytes_;
   Count tried_ = 0;  ///< visits, as is resting_
   Count uncleared_ = 0;
   Count resting_ = 0;
   bool far_ = rows_.size() * rows_.dimension() > (1 << 17);  ///< the rows do not fit the nearer caches
+  bool short_ = rows_.dimension() <= 8 * Lanes<Scalar>::size;
   Score length_ = 0;                                         ///< at least |w|
 };
 

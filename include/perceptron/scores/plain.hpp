@@ -59,13 +59,18 @@ void require_finite_scores(const Scores& scores, const Row& x, Index row) {
   for (Index k = 0; k < scores.size(); ++k) checked_score(scores.coeff(k), x, row);
 }
 
-/// In a listed order the processor cannot guess the next rows, so they are asked for about 4 KiB ahead.
-template <Rows Source>
+/// Asks for the Count rows that lie about 4 KiB ahead of `at`. The processor cannot guess a listed order, and in any
+/// order it stops looking ahead at each mistake.
+template <Index Count = 1, Rows Source>
 EIGEN_ALWAYS_INLINE void fetch_ahead(const Source& rows, const Targets& targets, Span span, Index at) {
-  const Index ahead = at + (Source::sparse ? 8 : rows.dimension() > 256 ? 2 : rows.dimension() > 32 ? 8 : 24);
-  if (ahead >= span.size) return;
-  prefetch_row(rows, span[ahead]);
-  prefetch(targets.label_address(span[ahead]));
+  const Index ahead = at + (Source::sparse ? 8 : rows.dimension() > 256 ? 2 : rows.dimension() > 32 ? 12 : 32);
+  if (ahead + Count > span.size) return;
+  if (Count > 1 && span.list == nullptr) return prefetch_rows(rows, span[ahead], Count);
+  for (Index next = ahead; next < ahead + Count; ++next) {
+    prefetch_rows(rows, span[next]);
+    prefetch(targets.label_address(span[next]));
+    keep_loop();
+  }
 }
 
 /// Finds mistakes with no filter: the definition that the other finders are tested against.
@@ -82,15 +87,28 @@ class PlainScores {
         scores_(Vector<Score, Weights::classes>::Zero(planes.count())) {}
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
+    if (Weights::binary && span.list == nullptr && !task_.may_overflow) {
+      return scan<false>(Span::consecutive(span.first, span.size), rule, correction);
+    }
+    return scan<true>(span, rule, correction);
+  }
+
+  auto direction(Index row) const { return rows_[row]; }
+  void moved(Index /*plane*/, Index /*row*/, Scalar /*step*/) {}
+
+ private:
+  /// The usual binary run has its own instance, without the tests for a list and for overflow.
+template <bool General>
+ EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule, Correction<Weights::classes>& correction) { 
     for (Index at = 0; at < span.size; ++at) {
       if (span.list != nullptr) fetch_ahead(rows_, task_.targets, span, at);
       const Index row = span[at];
       const auto x = rows_[row];
-      const int label = task_.targets.label(row);
+       const int label = task_.targets.label(row);
       if constexpr (Weights::binary) {
         const Score score = planes_.score(0, x);
-        if (task_.may_overflow) checked_score(score, x, row);
-        if (!rule.misses(label, score)) continue;
+        if (General && task_.may_overflow) checked_score(score, rows_[row], row);
+        if (!rule.misses(label, score)) [[likely]] continue;
         correction.moves[0] = {0, label};
         return at;
       } else {
@@ -102,10 +120,6 @@ class PlainScores {
     return span.size;
   }
 
-  auto direction(Index row) const { return rows_[row]; }
-  void moved(Index /*plane*/, Index /*row*/, Scalar /*step*/) {}
-
- private:
   Source rows_;
   const Weights& planes_;
   const Task& task_;

@@ -22,7 +22,7 @@ EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate(const Planes<Scalar, 1, Dim>
     if (x.size() >= 2 * long_row) {
       const Tolerance<Scalar> tolerance(x.size());
       const Score magnitude = Score{length_bound(x)} * length_bound(plane.weights) + std::abs(plane.bias[0]);
-      if (tolerance.holds(magnitude)) return {Score{x.dot(plane.weights)} + plane.bias[0], tolerance(magnitude)};
+      if (tolerance.holds(magnitude)) return {Score{dot(x, plane.weights)} + plane.bias[0], tolerance(magnitude)};
     }
   }
   return {checked_score(plane.score(0, x), x, row), 0};

@@ -20,16 +20,15 @@ class PrimalForm {
 
  public:
   PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
-    constexpr bool can_copy = !Source::sparse && uses_bytes<Classes, Dim>;
     survey_.epochs = epochs;
-    if (can_copy && ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
-      survey_.bytes = ByteRows(rows.size(), rows.dimension());
-    }
-    survey_.longest = survey(rows, targets.active(), [&]([[maybe_unused]] const auto&... row) {
-      if constexpr (can_copy) {
-        if (!survey_.bytes.empty()) survey_.bytes.set(row...);
+    if constexpr (!Source::sparse && uses_bytes<Classes, Dim>) {
+      if (ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
+        survey_.bytes = ByteRows(rows.size(), rows.dimension());
+        survey_.longest = survey(rows, targets.active(), [&](const auto&... row) { survey_.bytes.set(row...); });
+        return;
       }
-    });
+    }
+    survey_.longest = survey(rows, targets.active());
   }
 
   /// At least the length of every row.
