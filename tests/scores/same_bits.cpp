@@ -78,29 +78,42 @@ TEMPLATE_TEST_CASE("skipping rows changes nothing in long separable runs", "", f
   }
 }
 
-TEMPLATE_TEST_CASE("the 8-bit copy clears only rows that are right", "", float, double) {
-  pc::Index cleared = 0;
-  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within their bounds", "", float, double) {
+  pc::Index coarse_enough = 0;
+  pc::Index fine_enough = 0;
+  for (std::uint64_t seed = 0; seed < 56; ++seed) {
     CAPTURE(seed);
-    const auto unit = static_cast<TestType>(std::array{0.1, 1e-12, 1e10, 1e-30, 1e17}[seed % 5]);
-    Sample<TestType> data(seed, 200, std::array{96, 131, 700}[seed % 3], 1, 0, unit);
+    const auto unit = static_cast<TestType>(std::array{0.1, 1e-12, 1e10, 1e-30, 1e-20, 1e-42, 0.3}[seed % 7]);
+    const pc::Index count = std::array{1, 2, 3, 7, 8, 13, 1, 16}[seed % 8];
+    Sample<TestType> data(seed, 60, std::array{96, 131, 700}[seed % 3], 1, 0, unit);
     if (seed % 4 == 0) data.x.col(0) *= 300;
-    const pc::Vector<TestType> w = data.x.row(0) - data.x.row(1) * TestType{3} / 7;
-    pc::detail::ByteRows rows(data.x.rows(), data.x.cols());
-    for (pc::Index i = 0; i < data.x.rows(); ++i) {
-      rows.set(i, data.x.row(i).transpose(), pc::detail::finite_length(data.x.row(i)));
-    }
-    pc::detail::ByteScores scores(rows);
-    scores.set(w, pc::detail::finite_length(w));
-    for (pc::Index i = 0; i < data.x.rows(); ++i) {
-      const double plain = pc::detail::plain_score(data.x.row(i), w, TestType{0});
-      for (const int y : {-1, +1}) {
-        REQUIRE_FALSE(scores.exceeds(i, y, y * plain));
-        cleared += scores.exceeds(i, y, 0) ? 1 : 0;
+    const pc::detail::DenseRows<TestType> rows{data.x.data(), data.x.rows(), data.x.cols(), data.x.cols()};
+    pc::detail::Planes<TestType, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> planes(count, data.x.cols());
+    planes.weights = (data.x.topRows(count) - data.x.bottomRows(count) * TestType{3} / 7) * (seed % 5 == 0 ? 1e6F : 1);
+
+    pc::detail::ByteRows bytes(rows.size(), rows.dimension());
+    for (pc::Index i = 0; i < rows.size(); ++i) bytes.set(i, rows[i], pc::detail::finite_length(rows[i]));
+    pc::detail::ByteScores shorts(bytes, count);
+    for (pc::Index k = 0; k < count; ++k) shorts.set(k, planes.normal(k), pc::detail::finite_length(planes.normal(k)));
+    const pc::detail::FloatPlanes<TestType> floats(planes);
+    pc::detail::Tile<TestType> tile(floats);
+
+    Eigen::VectorXd coarse(count);
+    Eigen::VectorXd fine(count);
+    for (pc::Index i = 0; i < rows.size(); ++i) {
+      const double coarse_bound = shorts.estimate(i, coarse.data(), count);
+      tile.take(floats, rows, pc::detail::Span::consecutive(i, 1));
+      const double fine_bound = tile.estimate(floats, 0, fine);
+      for (pc::Index k = 0; k < count; ++k) {
+        const double plain = planes.score(k, rows[i]);
+        REQUIRE((std::abs(coarse[k] - plain) < coarse_bound && std::abs(fine[k] - plain) < fine_bound));
+        coarse_enough += coarse_bound < std::abs(plain) ? 1 : 0;
+        fine_enough += 100 * fine_bound < std::abs(plain) ? 1 : 0;
       }
     }
   }
-  CHECK(cleared > 2000);
+  CHECK(coarse_enough > 5000);
+  CHECK(fine_enough > 5000);
 }
 
 TEST_CASE("data large enough for the 8-bit copy gives the plain loop's weights") {
@@ -108,6 +121,30 @@ TEST_CASE("data large enough for the 8-bit copy gives the plain loop's weights")
     const Sample<double> data(1, 33000, 130, 1, std::array{0, 1, 8, 30}[seed]);  // with much noise, the copy rests
     check_equal(pc::Perceptron<double>(varied(seed)), data.dense(), PlainLoop(data, 1, varied(seed), 6), 6);
   }
+}
+
+TEST_CASE("the 8-bit copy changes nothing for many classes") {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    CAPTURE(seed);
+    const int classes = std::array{2, 7, 3, 3, 4}[seed];
+    Sample<double> data(1, 33000, 130, classes, std::array{0, 2, 90, 0, 5}[seed]);
+    data.x.row(20).setZero();
+    if (seed == 3) data.x.row(9) *= 1e20;  // too long for the copy
+    const pc::MulticlassPerceptron<double> joint(pc::Multiclass::Joint, varied(seed));
+    check_equal(joint, data.dense(), PlainLoop(data, classes, varied(seed), 5), 5);
+
+    pc::MulticlassPerceptron<double> filtered(pc::Multiclass::OneVsRest, varied(seed));
+    pc::MulticlassPerceptron<double> plain = filtered;
+    const pc::stop::MaxEpochs five{5};
+    REQUIRE(filtered.fit(data.dense(), five).updates == plain.fit(data.sparse(), five).updates);
+    REQUIRE(values(planes_of(filtered)) == values(planes_of(plain)));
+  }
+}
+
+TEST_CASE("many sparse weights, which are fetched ahead, give the same scores") {
+  const Sample<double> data(5, 40, 8000, 20);
+  const PlainLoop plain(data, 20, {}, 2);
+  check_equal(pc::MulticlassPerceptron<double>(pc::Multiclass::Joint), data.sparse(), plain, 2);
 }
 
 TEST_CASE("a fixed Dim, and learn, give the plain loop's weights") {

@@ -3,11 +3,12 @@
 // One vector register, on Eigen's packet functions. Only this file names them.
 
 #include <array>
+#include <cmath>
 
 #include "types.hpp"
 
 #ifdef __GNUC__
-#define PERCEPTRON_UNROLL _Pragma("GCC unroll 16")
+#define PERCEPTRON_UNROLL _Pragma("GCC unroll 32")
 #define PERCEPTRON_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define PERCEPTRON_UNROLL
@@ -39,8 +40,9 @@ auto packet_of() {
 }
 
 /// The widest vector of Scalar, or that halved `Halvings` times.
-template <Real Scalar, int Halvings = 0>
+template <Real S, int Halvings = 0>
 struct Lanes {
+  using Scalar = S;
   using Packet = decltype(packet_of<Scalar, Halvings>());
   using Half = Lanes<Scalar, Halvings + 1>;
   static constexpr Index size = sizeof(Packet) / sizeof(Scalar);
@@ -49,10 +51,18 @@ struct Lanes {
 
   static Lanes all(Scalar value) { return {Eigen::internal::pset1<Packet>(value)}; }
   static Lanes load(const Scalar* from) { return {Eigen::internal::ploadu<Packet>(from)}; }
+  /// Loads `size` values of a wider type, or of the same.
+  template <Real From>
+  EIGEN_ALWAYS_INLINE static Lanes rounded(const From* from) {
+    std::array<Scalar, static_cast<std::size_t>(size)> values;
+    unrolled<static_cast<std::size_t>(size)>(
+        [&](std::size_t i) PERCEPTRON_INLINE_LAMBDA { values[i] = static_cast<Scalar>(from[i]); });
+    return load(values.data());
+  }
   /// For a vector that is used several times. GCC would otherwise load it again for each use.
-  static Lanes load_once(const Scalar* from) {
-    Lanes lanes = load(from);
-#if defined(__GNUC__) && defined(EIGEN_VECTORIZE_AVX)
+  Lanes held() const {
+    Lanes lanes = *this;
+#if defined(__GNUC__) && defined(EIGEN_VECTORIZE_SSE2)
     if constexpr (size > 1) __asm__("" : "+v"(lanes.packet));
 #endif
     return lanes;
@@ -61,6 +71,9 @@ struct Lanes {
 
   Lanes operator+(Lanes other) const { return {Eigen::internal::padd(packet, other.packet)}; }
   Lanes operator-(Lanes other) const { return {Eigen::internal::psub(packet, other.packet)}; }
+  Lanes operator+(Scalar other) const { return *this + all(other); }
+  Lanes operator-(Scalar other) const { return *this - all(other); }
+  friend Lanes operator-(Scalar a, Lanes b) { return all(a) - b; }
   Lanes operator*(Lanes other) const { return {Eigen::internal::pmul(packet, other.packet)}; }
   /// Fused wherever the processor can, so every lane of every call rounds alike.
   void add_product(Lanes a, Lanes b) { packet = Eigen::internal::pmadd(a.packet, b.packet, packet); }
@@ -75,7 +88,24 @@ struct Lanes {
     if constexpr (has_half) return folded().sum();
     return Eigen::internal::predux(packet);
   }
-  Scalar least() const { return Eigen::internal::predux_min(packet); }
+  /// The sign bit of each lane. Eigen has no function for the one instruction that gathers them.
+  unsigned signs() const {
+    [[maybe_unused]] constexpr std::size_t doubles = std::same_as<Scalar, double> ? sizeof(Packet) / sizeof(double) : 0;
+#ifdef EIGEN_VECTORIZE_AVX512DQ
+    if constexpr (doubles == 8) return _mm512_movepi64_mask(_mm512_castpd_si512(packet));
+#endif
+#ifdef EIGEN_VECTORIZE_AVX
+    if constexpr (doubles == 4) return static_cast<unsigned>(_mm256_movemask_pd(packet));
+#endif
+#ifdef EIGEN_VECTORIZE_SSE2
+    if constexpr (doubles == 2) return static_cast<unsigned>(_mm_movemask_pd(packet));
+#endif
+    std::array<Scalar, static_cast<std::size_t>(size)> values;
+    store(values.data());
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) bits |= static_cast<unsigned>(std::signbit(values[i])) << i;
+    return bits;
+  }
 };
 
 /// Keeps the compiler from vectorising or removing the loop that it is in. A sum in order gains nothing from vectors,
@@ -90,6 +120,13 @@ EIGEN_ALWAYS_INLINE void keep_loop() {
 EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
+#endif
+}
+
+/// The same, but into the second cache, for a line that would push out of the first what is needed sooner.
+EIGEN_ALWAYS_INLINE void prefetch_far([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address, 0, 2);
 #endif
 }
 

@@ -42,6 +42,7 @@ struct SparseRow {
   const Column* columns;
   Index count;
   Index dimension;
+  Index following = 0;  ///< how many entries of later rows lie right after these
   Index size() const { return dimension; }
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
-// The two loops over dense rows. Both take whole vectors, then a half, a quarter and so on, so a score loads the
+// The loops over dense rows. They take whole vectors, then a half, a quarter and so on, so a score loads the
 // weights in the very pieces in which an update stored them, and does not wait for them to reach the cache. On short
 // rows that, and having no alignment to look for, makes them faster than Eigen's expressions.
+
+#include <bit>
 
 #include "lanes.hpp"
 
@@ -38,9 +40,11 @@ EIGEN_ALWAYS_INLINE std::array<Scalar, Height> finish_dots(const std::array<Pack
   }
 }
 
-/// x . w for a few rows, summed in no fixed order: estimates, within one Tolerance.
-template <Real Scalar, std::size_t Height>
-EIGEN_ALWAYS_INLINE std::array<Scalar, Height> dots(const Pointers<Scalar, Height>& x, const Scalar* w, Index count) {
+/// x . w for a few rows, summed in no fixed order: estimates, within one Tolerance. As it goes, it starts loading
+/// Fetched rows that lie together at `next`.
+template <Real Scalar, std::size_t Height, std::size_t Fetched = 0>
+EIGEN_ALWAYS_INLINE std::array<Scalar, Height> dots(const Pointers<Scalar, Height>& x, const Scalar* w, Index count,
+                                                    const Scalar* next = nullptr) {
   using Pack = Lanes<Scalar>;
   constexpr Index size = Pack::size;
   const auto add = [&](Pack& sum, std::size_t r, Index j)
@@ -57,8 +61,27 @@ EIGEN_ALWAYS_INLINE std::array<Scalar, Height> dots(const Pointers<Scalar, Heigh
   }
   for (; j + size <= count; j += size) {
     unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA { add(sums[r], r, j); });
+    unrolled<(Fetched * sizeof(Pack) + 63) / 64>([&](std::size_t line) PERCEPTRON_INLINE_LAMBDA {
+      prefetch(next + j * Index{Fetched} + line * 64 / sizeof(Scalar));
+    });
   }
   return finish_dots(sums, x, w, j, count);
+}
+
+/// The first position from `at` at which value(position, load) has its sign bit set, or else `count`. `load` reads
+/// a number or a vector of them from an address.
+template <Real Scalar, class Value>
+EIGEN_ALWAYS_INLINE Index first_negative(Index at, Index count, const Value& value) {
+  using Pack = Lanes<Scalar>;
+  if (count < Pack::size) {
+    while (at < count && !std::signbit(value(at, [](const Scalar* from) { return *from; }))) ++at;
+    return at;
+  }
+  for (; at + Pack::size <= count; at += Pack::size) {
+    if (const unsigned signs = value(at, Pack::load).signs()) return at + std::countr_zero(signs);
+  }
+  const Index last = count - Pack::size;  // this vector overlaps positions that have been passed
+  return at + std::countr_zero((value(last, Pack::load).signs() | 1U << Pack::size) >> (at - last));
 }
 
 /// w += step * x, with each product rounded: the added zero keeps compilers from fusing it into the sum.

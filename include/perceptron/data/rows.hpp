@@ -46,32 +46,32 @@ struct SparseRows {
   SparseRow<Scalar, Column> operator[](Index i) const {
     const auto start = static_cast<Index>(starts[i]);
     Index count = starts[i + 1] - start;
-    if (counts != nullptr) [[unlikely]] count = counts[i];
-    return {values + start, columns + start, count, width};
+    if (counts != nullptr) [[unlikely]]
+      count = counts[i];
+    return {values + start, columns + start, count, width, counts == nullptr ? starts[height] - starts[i + 1] : 0};
   }
 };
 
-/// Starts loading row i, which will be needed soon, and up to `count` rows in all if they lie together.
+/// Starts loading a row that will be needed soon.
 template <Real Scalar, int Dim>
-EIGEN_ALWAYS_INLINE void prefetch_rows(const DenseRows<Scalar, Dim>& rows, Index i, Index count = 1) {
+EIGEN_ALWAYS_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
   constexpr Index line = 64 / sizeof(Scalar);
   const Scalar* row = rows.values + i * rows.stride;
-  const Index length = std::min(rows.stride == rows.width ? count * rows.width : rows.width, 128 * line);
-  for (Index j = 0; j < length; j += line) {
+  for (Index j = 0; j < std::min(rows.width, 128 * line); j += line) {
     prefetch(row + j);
     keep_loop();
   }
-  prefetch(row + length - 1);
+  prefetch(row + rows.width - 1);
 }
 
 template <Real Scalar, std::integral Column>
-EIGEN_ALWAYS_INLINE void prefetch_rows(const SparseRows<Scalar, Column>& rows, Index i, Index /*count*/ = 1) {
+EIGEN_ALWAYS_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
   prefetch(rows.values + rows.starts[i]);
   prefetch(rows.columns + rows.starts[i]);
 }
 
 template <Rows Other>
-void prefetch_rows(const Other& /*rows*/, Index /*i*/, Index /*count*/ = 1) {}
+void prefetch_row(const Other& /*rows*/, Index /*i*/) {}
 
 template <Real Scalar>
 struct DenseStore {

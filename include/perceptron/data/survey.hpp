@@ -55,7 +55,7 @@ template <Rows Source, class Also>
 typename Source::Scalar survey(const Source& rows, Span span, Also also) {
   typename Source::Scalar longest = 0;
   for (Index at = 0; at < span.size; ++at) {
-    if (!Source::sparse && rows.dimension() > 64 && at + 2 < span.size) prefetch_rows(rows, span[at + 2]);
+    if (!Source::sparse && rows.dimension() > 64 && at + 2 < span.size) prefetch_row(rows, span[at + 2]);
     const auto x = rows[span[at]];
     const auto length = checked_length<typename Source::Scalar>(x, span[at]);
     longest = std::max(longest, length);

@@ -41,6 +41,7 @@ class DualScores {
     for (Index at = 0; at < span.size; ++at) {
       if constexpr (Weights::binary) {
         if (span.list == nullptr && waiting_.size() == 0) at = skip_right(span, at, rule);
+        if (at == span.size) break;
       }
       const Index row = span[at];
       for (Index k = 0; k < planes_.count(); ++k) estimates_.coeffRef(k) = sums_.coeff(row, k) + planes_.bias.coeff(k);
@@ -75,18 +76,13 @@ class DualScores {
     Index place;
   };
 
-  /// Passes, a vector at a time, rows that are certainly right; never the last of the span.
+  /// Passes, a vector at a time, rows that are certainly right.
   EIGEN_ALWAYS_INLINE Index skip_right(Span span, Index at, const Rule& rule) const {
-    using Pack = Lanes<Score>;
-    const Pack bias = Pack::all(planes_.bias[0]);
-    const Score floor = rule.margin + tolerance_;
-    const Score* sums = sums_.data() + span.first;
-    const Score* signs = signs_.data() + span.first;
-    while (at + Pack::size < span.size && ((Pack::load(sums + at) + bias) * Pack::load(signs + at)).least() > floor) {
-      at += Pack::size;
-    }
-    while (at + 1 < span.size && (sums[at] + planes_.bias[0]) * signs[at] > floor) ++at;
-    return at;
+    const Score bias = planes_.bias[0];
+    const Score floor = rule.margin + 2 * tolerance_;  // twice, because a lead that equals it passes
+    const auto spare = [&, sums = sums_.data(), signs = signs_.data()](Index row, auto load)
+                           PERCEPTRON_INLINE_LAMBDA { return (load(sums + row) + bias) * load(signs + row) - floor; };
+    return first_negative<Score>(span.first + at, span.first + span.size, spare) - span.first;
   }
 
   /// The true change, which in float can differ from the step.
@@ -101,7 +97,7 @@ class DualScores {
 
   EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column) {
     const Score change = unapplied(k, row);
-    sums_.col(k) += change * column.values.template cast<Score>();
+    add_scaled(sums_.col(k), change, column.values);
     applied_.coeffRef(row, k) = planes_.normal(k).coeff(row);
     mass_ += std::abs(change) * column.peak;
     additions_ += 2;

@@ -30,15 +30,32 @@ struct Correction {
   Index count = 0;
 };
 
+/// A little less than x, so that "above this" includes x itself.
+template <Real Score>
+Score just_below(Score x) {
+  return x - (std::abs(x) * std::numeric_limits<Score>::epsilon() + std::numeric_limits<Score>::min());
+}
+
+/// The first plane from k whose estimate is above `floor`, or the number of planes.
+template <class Scores, Real Score>
+EIGEN_ALWAYS_INLINE Index next_above(const Scores& estimates, Index k, Score floor) {
+  if constexpr (Contiguous<Scores, Score>) {
+    return first_negative<Score>(k, estimates.size(),
+                                 [&, first = estimates.data()](Index at, auto load)
+                                     PERCEPTRON_INLINE_LAMBDA { return floor - load(first + at); });
+  } else {
+    while (k < estimates.size() && estimates.coeff(k) <= floor) ++k;
+    return k;
+  }
+}
+
 /// The plane with the highest plain score, the lowest on a tie. `top` is the highest estimate.
 template <class Scores, Real Score, class Plain>
 Index highest(const Scores& estimates, Score top, Score tolerance, const Plain& plain) {
-  const Score contending = top - 2 * tolerance;
-  Index best = 0;
-  while (estimates.coeff(best) < contending) ++best;
+  const Score contending = just_below(top - 2 * tolerance);
+  Index best = next_above(estimates, 0, contending);
   bool scored = false;
-  for (Index k = best + 1; k < estimates.size(); ++k) {
-    if (estimates.coeff(k) < contending) continue;
+  for (Index k = best; (k = next_above(estimates, k + 1, contending)) < estimates.size();) {
     if (!scored) top = plain(best);
     scored = true;
     if (const Score score = plain(k); score > top) {
@@ -118,10 +135,10 @@ struct Rule {
 
     // One against the rest: the binary rule for each plane.
     if (present && misses(+1, own_estimate, tolerance, [&] { return plain(own); })) correction.add(own, +1);
-    if (-top <= margin + tolerance) {
-      for (Index k = 0; k < estimates.size(); ++k) {
-        if (k != own && misses(-1, estimates.coeff(k), tolerance, [&] { return plain(k); })) correction.add(k, -1);
-      }
+    if (-top > margin + tolerance) return correction.count > 0;
+    const auto floor = just_below<Score>(-margin - tolerance);
+    for (Index k = -1; (k = next_above(estimates, k + 1, floor)) < estimates.size();) {
+      if (k != own && misses(-1, estimates.coeff(k), tolerance, [&] { return plain(k); })) correction.add(k, -1);
     }
     return correction.count > 0;
   }
@@ -138,8 +155,9 @@ struct Rule {
  private:
   template <Real Score>
   EIGEN_ALWAYS_INLINE bool falls_short(Score lead, bool wins_tie) const {
-    if (lead > margin) [[likely]] return false;
- return !counts_predictions || !wins_tie || lead < margin;
+    if (lead > margin) [[likely]]
+      return false;
+    return !counts_predictions || !wins_tie || lead < margin;
   }
 
   template <Real Score, class Plain>

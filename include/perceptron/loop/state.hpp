@@ -45,7 +45,8 @@ struct State {
 
   /// Throws if that update would overflow.
   template <class Row>
-  EIGEN_DONT_INLINE void require_room(Index k, Scalar step, const Row& x, Count visits_before, const Options& options) const {
+  EIGEN_DONT_INLINE void require_room(Index k, Scalar step, const Row& x, Count visits_before,
+                                      const Options& options) const {
     require_room_in(running, k, step, x, options.fit_bias);
     if (options.keep == Keep::Average) require_room_in(lag, k, lag_step(step, visits_before), x, options.fit_bias);
   }

@@ -243,8 +243,7 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
     } else {
       // A user's observers and policies are called from the caller's thread only.
       const int threads = runs_own_code_only ? options_.threads : 1;
-      const bool tiles =
-          rows.dimension() >= long_row && !task.may_overflow && Tolerance<Scalar>(rows.dimension()).holds(0);
+      const bool tiles = rows.dimension() >= long_row && !task.may_overflow;
       if constexpr (!Source::sparse) {
         if (tiles) report = run_classes<Eigen::RowMajor>(state, form, task, threads, policy, observers...);
       }

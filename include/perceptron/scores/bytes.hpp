@@ -27,6 +27,8 @@ class ByteRows {
   };
 
   static constexpr Index narrowest = 96;
+  /// With a longer row, the copy must not be used.
+  static constexpr double longest = 1e15;
 
   /// The copy costs about two passes. It pays on wide data that overflows the cache, with wide integer vectors.
   template <Real Scalar>
@@ -58,8 +60,7 @@ class ByteRows {
   /// Rows must be set in ascending order: each writes a few zeros past its end.
   template <class Row, Real Scalar>
   void set(Index i, const Row& x, Scalar length) {
-    constexpr float never = std::numeric_limits<float>::max();
-    const bool in_range = length > 1e-15 && length < 1e15;
+    const bool in_range = length > 1e-15 && length < longest;
     Eigen::Map<Deferred<Vector<float>, Real<Scalar>>> values(scaled_.data(), dimension_);
     if (in_range) {
       values = x.template cast<float>();
@@ -77,9 +78,9 @@ class ByteRows {
       rest[j] = exact - static_cast<float>(whole);
     }
     const float slack = static_cast<float>(Tolerance<Scalar>(dimension_)(1)) + 1e-5F;
-    const float bound = in_range ? static_cast<float>(length) : 0;
-    const float error = 1.01F * scale * length_bound(values) + slack * bound;
-    roundings_[i] = {scale, in_range ? error : never, bound + error};
+    const float bound = in_range ? static_cast<float>(length) : 2e-15F;  // a tiny row is all error
+    const float error = in_range ? 1.01F * scale * length_bound(values) + slack * bound : bound;
+    roundings_[i] = {scale, error, bound + error};
   }
 
  private:
@@ -89,40 +90,46 @@ class ByteRows {
   List<float> scaled_;
 };
 
-/// One plane in 16 bits, to score ByteRows with.
+/// Planes in 16 bits, to score ByteRows with.
 class ByteScores {
  public:
-  explicit ByteScores(const ByteRows& rows) : rows_(rows), shorts_(rows.padded()) {
+  ByteScores(const ByteRows& rows, Index planes)
+      : rows_(rows), shorts_(planes * rows.padded()), scales_(rows.empty() ? 0 : static_cast<std::size_t>(planes)) {
     std::fill_n(shorts_.data(), shorts_.size(), 0);
   }
 
   /// `length` is at least |w|. The scale keeps |q| under 2^15, and |p.q| <= 128 sqrt(d) |q| under 2^31.
   template <class Normal, Real Scalar>
-  void set(const Normal& w, Scalar length) {
-    usable_ = length > 1e-15 && length < 1e15;
-    if (!usable_) return;
+  void set(Index k, const Normal& w, Scalar length) {
     const double root = std::sqrt(static_cast<double>(w.size()));
-    length_ = static_cast<double>(length);
-    scale_ = length_ / std::min(32000.0, 1.6e7 / root);
-    error_ = 1.01 * scale_ * root;
-    const auto inverse = static_cast<Scalar>(1 / scale_);
+    const double bound = std::max(static_cast<double>(length), 1e-15);
+    scales_[k] = bound / std::min(32000.0, 1.6e7 / root);
+    // One plane has its own bounds; several share the largest so far.
+    length_ = scales_.size() == 1 ? bound : std::max(length_, bound);
+    error_ = 1.01 * length_ / bound * scales_[k] * root;
+    const auto inverse = static_cast<Scalar>(1 / scales_[k]);
     const Scalar* __restrict in = w.data();
-    std::int16_t* __restrict out = shorts_.data();
+    std::int16_t* __restrict out = shorts_.data() + k * rows_.padded();
     const Index whole = w.size() / byte_chunk * byte_chunk;
     const auto shorten = [&](Index j) { out[j] = static_cast<std::int16_t>(static_cast<int>(in[j] * inverse)); };
+
     for (Index j = 0; j < whole; ++j) shorten(j);
     for (Index j = whole; j < w.size(); ++j) shorten(j);
   }
 
-  /// Whether y x.w is certainly above `floor`.
-  EIGEN_ALWAYS_INLINE bool exceeds(Index row, int y, double floor) const {
-    const std::int8_t* p = rows_.row(row);
-    const std::int16_t* q = shorts_.data();
-    int product = 0;
-    for (Index j = 0, end = rows_.padded(); j < end; ++j) product += p[j] * q[j];
+  /// Fills `products` with estimates of x.w for each plane, and returns how far off they can be.
+  template <Real Score>
+  EIGEN_ALWAYS_INLINE double estimate(Index row, Score* products, Index planes) const {
+    Index k = 0;
+    for (; k + 5 <= planes; k += 5) multiply<5>(row, k, products);
+    for (; k + 2 <= planes; k += 2) multiply<2>(row, k, products);
+    if (k < planes) multiply<1>(row, k, products);
     const ByteRows::Rounding& x = rows_.rounding(row);
-    return usable_ && y * product * scale_ * x.scale - (x.error * length_ + x.reach * error_) > floor;
+    return x.error * length_ + x.reach * error_;
   }
+
+  /// At least |x| |w| for every plane.
+  double magnitude(Index row) const { return rows_.rounding(row).reach * length_; }
 
   EIGEN_ALWAYS_INLINE void prefetch_row(Index row) const {
     for (Index j = 0; j < rows_.padded(); j += 64) {
@@ -131,13 +138,53 @@ class ByteScores {
     }
   }
 
+  bool at_work() const { return resting_ <= 0; }
+  /// Notes work that the copy did not save, in rows.
+  void wasted(double rows) { wasted_ += rows; }
+  /// While much is wasted, the copy rests, and is tried again later. Returns whether it has begun or ended a rest.
+  bool visited(Index rows) {
+    constexpr Count window = 4096;
+    if (resting_ > 0) return (resting_ -= rows) <= 0;
+    if ((tried_ += rows) < window) return false;
+    resting_ = 6 * wasted_ > static_cast<double>(tried_) ? 32 * window : 0;
+    tried_ = 0;
+    wasted_ = 0;
+    return resting_ > 0;
+  }
+
  private:
+  template <std::size_t Width, Real Score>
+  EIGEN_ALWAYS_INLINE void multiply(Index row, Index k, Score* products) const {
+    const Index padded = rows_.padded();
+    const std::int8_t* p = rows_.row(row);
+    const std::int16_t* q = shorts_.data() + k * padded;
+    std::array<int, Width> sums{};
+    for (Index j = 0; j < padded; ++j) {
+      unrolled<Width>([&](std::size_t c)
+                          PERCEPTRON_INLINE_LAMBDA { sums[c] += p[j] * q[static_cast<Index>(c) * padded + j]; });
+    }
+    const double scale = rows_.rounding(row).scale;
+    unrolled<Width>([&](std::size_t c) PERCEPTRON_INLINE_LAMBDA {
+      products[k + static_cast<Index>(c)] = sums[c] * scale * scales_[k + static_cast<Index>(c)];
+    });
+  }
+
   const ByteRows& rows_;
   Vector<std::int16_t> shorts_;
-  bool usable_ = false;
-  double length_ = 0;
-  double scale_ = 0;  ///< t
-  double error_ = 0;  ///< at least |f|
+  List<double> scales_;  ///< t
+  double length_ = 0;    ///< at least every |w|
+  double error_ = 0;     ///< at least every |f|
+  Count tried_ = 0;      ///< visits, as is resting_
+  Count resting_ = 0;
+  double wasted_ = 0;
+};
+
+/// What the pass that checks the rows leaves for the filters.
+template <Real Scalar>
+struct Survey {
+  Scalar longest = 0;  ///< at least the length of every row
+  Count epochs = 0;    ///< at most
+  ByteRows bytes;
 };
 
 }  // namespace perceptron::detail

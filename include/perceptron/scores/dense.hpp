@@ -6,25 +6,16 @@
 #include "bytes.hpp"
 #include "plain.hpp"
 
-
 namespace perceptron::detail {
-
-/// What the pass that checks the rows leaves for the filters.
-template <Real Scalar>
-struct Survey {
-  Scalar longest = 0;  ///< at least the length of every row
-  Count epochs = 0;    ///< at most
-  ByteRows bytes;
-};
 
 /// With a few fixed features the plain score is the fastest there is, and the filters would only cost compile time.
 template <int Dim>
 inline constexpr bool uses_filters = Dim == Eigen::Dynamic || Dim > 4;
-template <int Classes, int Dim>
-inline constexpr bool uses_bytes = Classes == 1 && (Dim == Eigen::Dynamic || Dim >= ByteRows::narrowest);
+template <int Dim>
+inline constexpr bool uses_bytes = Dim == Eigen::Dynamic || Dim >= ByteRows::narrowest;
 
-/// Finds the mistakes of one plane on dense rows. Cheapest first: the anchor skips a row, the 8-bit copy or a Tile
-/// clears it, Eigen's dot product decides it, and near a tie the plain score does.
+/// Finds the mistakes of one plane on dense rows. Cheapest first: the anchor skips a row, the 8-bit copy or a group
+/// of dot products clears it, its own dot product decides it, and near a tie the plain score does.
 template <Rows Source, class Weights>
 class DenseScores {
   using Scalar = typename Source::Scalar;
@@ -39,18 +30,17 @@ class DenseScores {
         tolerance_(rows.dimension()),
         plain_(rows, planes, task),
         anchor_(rows, planes, task, survey.epochs),
-        bytes_(survey.bytes),
-        
+        bytes_(survey.bytes, 1),
+
         filtered_(!task.may_overflow && tolerance_.holds(0)),
         has_bytes_(filtered_ && !survey.bytes.empty()) {
     measure();
   }
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<1>& correction) {
-    const bool in_groups = short_ && span.list == nullptr && filtered_ && anchor_.stands_aside();
-    const Index at = in_groups ? scan_in_groups(span, rule) : scan_with_filters(span, rule);
+    const Index at = short_ && anchor_.stands_aside() ? scan_short_rows(span, rule) : scan_with_filters(span, rule);
     anchor_.visited(at);
-    if (uses_bytes<1, Weights::dim> && has_bytes_) judge_bytes(at);
+    if (uses_bytes<Weights::dim> && has_bytes_ && bytes_.visited(at)) measure();
     if (at < span.size) correction.moves[0] = {0, targets_.label(span[at])};
     return at;
   }
@@ -65,25 +55,14 @@ class DenseScores {
   }
 
  private:
-  bool has_bytes() const { return uses_bytes<1, Weights::dim> && has_bytes_ && resting_ <= 0; }
+  bool has_bytes() const { return uses_bytes<Weights::dim> && has_bytes_ && bytes_.at_work(); }
   Score tolerance(Score row_length) const { return tolerance_(row_length * length_ + std::abs(planes_.bias[0])); }
 
   EIGEN_DONT_INLINE void measure() {
     const Scalar length = finite_length(planes_.weights);
     length_ = length;
-    if constexpr (uses_bytes<1, Weights::dim>) {
-      if (has_bytes()) bytes_.set(planes_.weights, length);
-    }
-  }
-
-  /// A row that the copy cannot clear is read twice. While that is common, the copy rests, and is tried again later.
-  void judge_bytes(Index visits) {
-    constexpr Count window = 4096;
-    if (resting_ > 0) {
-      if ((resting_ -= visits) <= 0) measure();
-    } else if ((tried_ += visits) >= window) {
-      resting_ = 6 * uncleared_ > tried_ ? 32 * window : 0;
-      tried_ = uncleared_ = 0;
+    if constexpr (uses_bytes<Weights::dim>) {
+      if (has_bytes()) bytes_.set(0, planes_.weights, length);
     }
   }
 
@@ -118,10 +97,13 @@ class DenseScores {
     return span.size;
   }
 
-  /// Short rows in their own order, while mistakes are common.
-  EIGEN_ALWAYS_INLINE Index scan_in_groups(Span span, const Rule& rule) {
+  /// The one scan that is inlined into the training loop, where mistakes come every few nanoseconds.
+  EIGEN_ALWAYS_INLINE Index scan_short_rows(Span span, const Rule& rule) {
+    if (span.list != nullptr)
+      return scan(span, rule, [&](Index at, Band) PERCEPTRON_INLINE_LAMBDA { return fetching(span, at); });
     const Span rows = Span::consecutive(span.first, span.size);
-    return scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA { return first_in_doubt<6>(rows, at, doubt); });
+    return scan(rows, rule,
+                [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA { return first_in_doubt<6>(rows, at, doubt); });
   }
 
   EIGEN_DONT_INLINE Index scan_with_filters(Span span, const Rule& rule) {
@@ -131,11 +113,14 @@ class DenseScores {
       const bool groups = anchor_.mistakes_are_rare() && rows_.dimension() <= 256;
       return scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
         if (bytes) return first_uncleared(rows, at, rule);
-        if (groups) return first_in_doubt<4>(rows, at, doubt);
-        if (far_) fetch_ahead(rows_, targets_, rows, at);
-        return at;
+        return groups ? first_in_doubt<4>(rows, at, doubt) : fetching(rows, at);
       });
     });
+  }
+
+  EIGEN_ALWAYS_INLINE Index fetching(Span span, Index at) {
+    if (far_) fetch_ahead(rows_, targets_, span, at);
+    return at;
   }
 
   /// The position of the first row from `at` that is not certainly right, or of the last few. Rows are scored Height at
@@ -145,7 +130,7 @@ class DenseScores {
   EIGEN_ALWAYS_INLINE Index first_in_doubt(Span span, Index at, Band doubt) {
     const Score bias = planes_.bias[0];
     for (; at + Index{Height} <= span.size; at += Index{Height}) {
-      if (far_) fetch_ahead<Height>(rows_, targets_, span, at);
+      if (far_ && span.list != nullptr) fetch_ahead<Height>(rows_, targets_, span, at);
       Pointers<Scalar, Height> x;
       std::array<Score, Height> y;
       unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA {
@@ -153,7 +138,12 @@ class DenseScores {
         x[r] = rows_[row].data();
         y[r] = targets_.label(row);
       });
-      const std::array<Scalar, Height> products = dots(x, planes_.weights.data(), planes_.dimension());
+      const Scalar* next = x[0];
+      if constexpr (requires { rows_.stride; }) {
+        if (span.list == nullptr) next = rows_[span[std::min(at + ahead_, span.size - Index{Height})]].data();
+      }
+      const std::array<Scalar, Height> products =
+          dots<Scalar, Height, Height>(x, planes_.weights.data(), planes_.dimension(), next);
       unsigned doubtful = 0;
       unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA {
         doubtful |= static_cast<unsigned>(std::signbit(y[r] * products[r] + (y[r] * bias - doubt.above))) << r;
@@ -170,9 +160,11 @@ class DenseScores {
     for (; at < span.size; ++at) {
       if (at + 8 < span.size) bytes_.prefetch_row(span[at + 8]);
       const int y = targets_.label(span[at]);
-      if (!bytes_.exceeds(span[at], y, floor - y * bias)) break;
+      double product = 0;
+      const double error = bytes_.estimate(span[at], &product, 1);
+      if (!(y * product - error > floor - y * bias)) break;
     }
-    uncleared_ += at < span.size ? 1 : 0;
+    bytes_.wasted(at < span.size ? 1 : 0);  // that row is read twice
     return at;
   }
 
@@ -184,15 +176,13 @@ class DenseScores {
   PlainScores<Source, Weights> plain_;
   Anchor<Source, Weights> anchor_;
   ByteScores bytes_;
-  
+
   bool filtered_;
   bool has_bytes_;
-  Count tried_ = 0;  ///< visits, as is resting_
-  Count uncleared_ = 0;
-  Count resting_ = 0;
   bool far_ = rows_.size() * rows_.dimension() > (1 << 17);  ///< the rows do not fit the nearer caches
-  bool short_ = rows_.dimension() <= 8 * Lanes<Scalar>::size;
-  Score length_ = 0;                                         ///< at least |w|
+  bool short_ = filtered_ && !has_bytes_ && rows_.dimension() <= 8 * Lanes<Scalar>::size;
+  Index ahead_ = 8 + 4096 / (rows_.dimension() * Index{sizeof(Scalar)});  ///< rows
+  Score length_ = 0;                                                      ///< at least |w|
 };
 
 }  // namespace perceptron::detail

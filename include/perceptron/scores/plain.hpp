@@ -19,13 +19,27 @@ EIGEN_ALWAYS_INLINE void score_classes(const Weights& planes, const Row& x, Inde
   std::array<Sums, static_cast<std::size_t>(Groups)> sums;
   PERCEPTRON_UNROLL
   for (Sums& sum : sums) sum.setZero();
-  for_each_entry(x, [&, weights = planes.weights.data(), stride = planes.count()](Index j, Score value) {
+  const auto* weights = planes.weights.data();
+  const Index stride = planes.count();
+  const auto add = [&](Index j, Score value) PERCEPTRON_INLINE_LAMBDA {
     PERCEPTRON_UNROLL
     for (std::size_t group = 0; group < Groups; ++group) {
       const Sums widened = Stored(weights + j * stride + offset(group)).template cast<Score>();
       sums[group] += widened * value + Score{0};
     }
-  });
+  };
+  Index done = 0;
+  if constexpr (!EigenDense<Row>) {
+    // Weights that overflow the nearer caches are asked for some entries early, on into the next row.
+    constexpr Index ahead = 16;
+    for (const Index end = planes.weights.size() > (1 << 17) && x.following >= ahead ? x.count : 0; done < end;
+         ++done) {
+      for (std::size_t group = 0; group < Groups; ++group)
+        prefetch(weights + x.columns[done + ahead] * stride + offset(group));
+      add(x.columns[done], x.values[done]);
+    }
+  }
+  if (done == 0) for_each_entry(x, add);
   PERCEPTRON_UNROLL
   for (std::size_t group = 0; group < Groups; ++group) {
     const Sums bias = Stored(planes.bias.data() + offset(group)).template cast<Score>();
@@ -65,9 +79,9 @@ template <Index Count = 1, Rows Source>
 EIGEN_ALWAYS_INLINE void fetch_ahead(const Source& rows, const Targets& targets, Span span, Index at) {
   const Index ahead = at + (Source::sparse ? 8 : rows.dimension() > 256 ? 2 : rows.dimension() > 32 ? 12 : 32);
   if (ahead + Count > span.size) return;
-  if (Count > 1 && span.list == nullptr) return prefetch_rows(rows, span[ahead], Count);
+
   for (Index next = ahead; next < ahead + Count; ++next) {
-    prefetch_rows(rows, span[next]);
+    prefetch_row(rows, span[next]);
     prefetch(targets.label_address(span[next]));
     keep_loop();
   }
@@ -98,17 +112,18 @@ class PlainScores {
 
  private:
   /// The usual binary run has its own instance, without the tests for a list and for overflow.
-template <bool General>
- EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule, Correction<Weights::classes>& correction) { 
+  template <bool General>
+  EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
     for (Index at = 0; at < span.size; ++at) {
       if (span.list != nullptr) fetch_ahead(rows_, task_.targets, span, at);
       const Index row = span[at];
       const auto x = rows_[row];
-       const int label = task_.targets.label(row);
+      const int label = task_.targets.label(row);
       if constexpr (Weights::binary) {
         const Score score = planes_.score(0, x);
         if (General && task_.may_overflow) checked_score(score, rows_[row], row);
-        if (!rule.misses(label, score)) [[likely]] continue;
+        if (!rule.misses(label, score)) [[likely]]
+          continue;
         correction.moves[0] = {0, label};
         return at;
       } else {

@@ -15,15 +15,26 @@ struct Estimate {
   Score tolerance;
 };
 
+/// One plane is scored by dot products from this many dense features.
+inline constexpr Index wide_row = 64;
+
+/// `length` is at least |w|, and `next` is a row to start loading.
+template <Real Scalar, int Dim>
+EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate_wide(const Planes<Scalar, 1, Dim>& plane, Scalar length,
+                                                         const DenseRow<Scalar, Dim>& x, const Scalar* next,
+                                                         Index row) {
+  using Score = Wide<Scalar>;
+  const Tolerance<Scalar> tolerance(x.size());
+  const auto [squares, product] = dots<Scalar, 2, 1>({x.data(), plane.weights.data()}, x.data(), x.size(), next);
+  const Score magnitude = Score{length_from_squares(squares, x.size())} * length + std::abs(plane.bias[0]);
+  if (tolerance.holds(magnitude)) return {Score{product} + plane.bias[0], tolerance(magnitude)};
+  return {checked_score(plane.score(0, x), x, row), 0};
+}
+
 template <Real Scalar, int Dim, class Row>
 EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate(const Planes<Scalar, 1, Dim>& plane, const Row& x, Index row) {
-  using Score = Wide<Scalar>;
-  if constexpr (EigenDense<Row> && (Dim == Eigen::Dynamic || Dim >= 2 * long_row)) {
-    if (x.size() >= 2 * long_row) {
-      const Tolerance<Scalar> tolerance(x.size());
-      const Score magnitude = Score{length_bound(x)} * length_bound(plane.weights) + std::abs(plane.bias[0]);
-      if (tolerance.holds(magnitude)) return {Score{dot(x, plane.weights)} + plane.bias[0], tolerance(magnitude)};
-    }
+  if constexpr (EigenDense<Row> && (Dim == Eigen::Dynamic || Dim >= wide_row)) {
+    if (x.size() >= wide_row) return estimate_wide<Scalar>(plane, length_bound(plane.weights), x, x.data(), row);
   }
   return {checked_score(plane.score(0, x), x, row), 0};
 }
@@ -105,60 +116,40 @@ auto decide_all(const Planes<Scalar, Classes, Dim>& planes, const Data& data, in
   return scores;
 }
 
-/// Predicts long dense rows a Tile at a time. The tile also sums each row's squares, for its Tolerance.
-template <Real Scalar, int Classes, int Dim>
-class TilePredictor {
-  using Score = Wide<Scalar>;
-
- public:
-  explicit TilePredictor(const Planes<Scalar, Classes, Dim>& planes) : planes_(planes) {
-    normals_.resize(planes.dimension() * planes.count());
-    for (Index k = 0; k < planes.count(); ++k) {
-      Eigen::Map<Vector<Scalar>> normal(normals_.data() + k * planes.dimension(), planes.dimension());
-      for (Index j = 0; j < normal.size(); ++j) normal[j] = planes.normal(k)[j];
-      const Scalar length = finite_length(DenseRow<Scalar>(normal.data(), normal.size()));
-      largest_ = std::max<Score>({largest_, length, std::abs(planes.bias[k])});
-    }
+template <Real Scalar, int Dim>
+void predict_wide(const Planes<Scalar, 1, Dim>& plane, const DenseRows<Scalar, Dim>& rows, Span span, Index offset,
+                  Vector<int>& labels) {
+  const Scalar length = length_bound(plane.weights);
+  const Index ahead = 1 + 512 / rows.dimension();
+  for (Index at = 0; at < span.size; ++at) {
+    const auto x = rows[span[at]];
+    const Scalar* next = rows[span[std::min(at + ahead, span.size - 1)]].data();
+    const auto [value, tolerance] = estimate_wide(plane, length, x, next, offset + span[at]);
+    labels[offset + span[at]] = predicted_sign(value, tolerance, [&] { return plane.score(0, x); });
   }
+}
 
-  template <Rows Source>
-  void predict(const Source& rows, Span span, Index offset, Vector<int>& labels) const {
-    using Tiles = std::conditional_t<Classes == 1, Tile<Scalar, 1>, Tile<Scalar>>;  // one plane is bound by memory
-    constexpr Index height = Tiles::height;
-    const Index count = planes_.count();
-    const Tolerance<Scalar> tolerance(planes_.dimension());
-    Tiles tile(planes_.dimension());
-    Vector<Scalar> products(count * height);
-    Vector<Score, Classes> estimates = Vector<Score, Classes>::Zero(count);
-    for (Index at = 0; at < span.size; ++at) {
-      if (at % height == 0) {
-        tile.take(rows, span.from(at));
-        tile.template multiply<true>(normals_.data(), count, products.data());
-      }
-      const Index row = span[at];
-      const Scalar* own = products.data() + at % height * count;
-      const Score magnitude =
-          (Score{length_from_squares(tile.squares(at % height), planes_.dimension())} + 1) * largest_;
-      if (!tolerance.holds(magnitude)) {
-        labels[offset + row] = predict_row(planes_, rows[row], offset + row, estimates);
-        continue;
-      }
-      for (Index k = 0; k < count; ++k) estimates.coeffRef(k) = Score{own[k]} + planes_.bias.coeff(k);
-      labels[offset + row] =
-          predicted_label(estimates, tolerance(magnitude), [&](Index k) { return planes_.score(k, rows[row]); });
-    }
+/// Predicts long dense rows a Tile at a time.
+template <Real Scalar, Rows Source>
+void predict_by_tiles(const Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic>& planes, const FloatPlanes<Scalar>& floats,
+                      const Source& rows, Span span, Index offset, Vector<int>& labels) {
+  constexpr Index height = Tile<Scalar>::height;
+  Tile<Scalar> tile(floats);
+  Vector<Wide<Scalar>> estimates(planes.count());
+  for (Index at = 0; at < span.size; ++at) {
+    if (at % height == 0) tile.take(floats, rows, span.from(at));
+    const Index row = span[at];
+    const Wide<Scalar> tolerance = tile.estimate(floats, at % height, estimates);
+    labels[offset + row] = predicted_label(estimates, tolerance, [&](Index k) {
+      return checked_score(planes.score(k, rows[row]), rows[row], offset + row);
+    });
   }
-
- private:
-  const Planes<Scalar, Classes, Dim>& planes_;
-  Vector<Scalar> normals_;
-  Score largest_ = 0;  ///< at least every |w_k| and |b_k|
-};
+}
 
 /// A label for each row of the data. Rows of weight 0 get 0.
 template <Real Scalar, int Classes, int Dim, Batch Data>
 Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& data, int threads) {
-  constexpr bool can_tile = !has_sparse_rows<Data> && (Dim == Eigen::Dynamic || Dim >= long_row);
+  constexpr bool can_tile = !has_sparse_rows<Data> && Classes != 1;
   require_dimension(dimension_of(data), planes.dimension());
   Vector<int> labels = Vector<int>::Zero(size_of(data));
   if constexpr (ByColumns<Data>) {
@@ -169,14 +160,17 @@ Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& 
       return labels;
     }
   }
-  std::optional<TilePredictor<Scalar, Classes, Dim>> tiles;
+  std::conditional_t<can_tile, std::optional<FloatPlanes<Scalar>>, bool> floats{};
   if constexpr (can_tile) {
-    if (planes.dimension() >= long_row && labels.size() >= 8) tiles.emplace(planes);
+    if (planes.dimension() >= long_row && labels.size() >= 8) floats.emplace(planes);
   }
   for_each_block<Scalar, Dim>(
       data, batch_block(planes.dimension()), threads, [&](const auto& rows, Span span, Index offset) {
         if constexpr (can_tile) {
-          if (tiles) return tiles->predict(rows, span, offset, labels);
+          if (floats) return predict_by_tiles(planes, *floats, rows, span, offset, labels);
+        }
+        if constexpr (Classes == 1 && (Dim == Eigen::Dynamic || Dim >= wide_row) && requires { rows.stride; }) {
+          if (planes.dimension() >= wide_row) return predict_wide(planes, rows, span, offset, labels);
         }
         Vector<Wide<Scalar>, Classes> scores = Vector<Wide<Scalar>, Classes>::Zero(planes.count());
         for (Index at = 0; at < span.size; ++at) {

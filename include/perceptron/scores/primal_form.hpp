@@ -2,6 +2,7 @@
 
 #include "../data/survey.hpp"
 #include "blocks.hpp"
+#include "dense.hpp"
 #include "predict.hpp"
 
 namespace perceptron::detail {
@@ -21,10 +22,11 @@ class PrimalForm {
  public:
   PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
     survey_.epochs = epochs;
-    if constexpr (!Source::sparse && uses_bytes<Classes, Dim>) {
+    if constexpr (!Source::sparse && uses_bytes<Dim>) {
       if (ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
         survey_.bytes = ByteRows(rows.size(), rows.dimension());
         survey_.longest = survey(rows, targets.active(), [&](const auto&... row) { survey_.bytes.set(row...); });
+        if (survey_.longest >= ByteRows::longest) survey_.bytes = {};
         return;
       }
     }
