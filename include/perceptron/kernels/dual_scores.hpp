@@ -65,7 +65,7 @@ class DualScores {
 
   EIGEN_ALWAYS_INLINE void moved(Index k, Index row, Scalar /*step*/) {
     const Column& column = gram_.column(row);
-    if (column.values.size() == 0) return wait(k, row);
+    if (column.values == nullptr) return wait(k, row);
     apply(k, row, column);
     if (doubts_ > planes_.dimension() && additions_ > 4 * planes_.dimension()) recompute();
   }
@@ -97,7 +97,7 @@ class DualScores {
 
   EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column) {
     const Score change = unapplied(k, row);
-    add_scaled(sums_.col(k), change, column.values);
+    add_scaled(sums_.col(k), change, DenseRow<Scalar>(column.values, sums_.rows()));
     applied_.coeffRef(row, k) = planes_.normal(k).coeff(row);
     mass_ += std::abs(change) * column.peak;
     additions_ += 2;
@@ -170,7 +170,7 @@ class DualScores {
     const auto coefficients = planes_.normal(k);
     List<int> missing;
     for (Index j = 0; j < coefficients.size(); ++j) {
-      if (coefficients.coeff(j) != 0 && gram_.column(j).values.size() == 0) missing.push_back(static_cast<int>(j));
+      if (coefficients.coeff(j) != 0 && gram_.column(j).values == nullptr) missing.push_back(static_cast<int>(j));
     }
     List<Scalar> computed;
     if (!missing.empty()) {
@@ -182,8 +182,8 @@ class DualScores {
     Score sum = 0;
     for (Index j = 0, next = 0; j < coefficients.size(); ++j) {
       if (coefficients.coeff(j) == 0) continue;
-      const Vector<Scalar>& column = gram_.column(j).values;
-      sum += rounded_product<Score>(coefficients.coeff(j), column.size() == 0 ? computed[next++] : column.coeff(row));
+      const Scalar* column = gram_.column(j).values;
+      sum += rounded_product<Score>(coefficients.coeff(j), column == nullptr ? computed[next++] : column[row]);
     }
     return sum + planes_.bias[k];
   }

@@ -16,16 +16,19 @@ template <Rows Source, class Held>
 void fill_columns(const Source& rows, Span span, const Held& panel, const List<typename Source::Scalar*>& columns,
                   int threads) {
   using Scalar = typename Source::Scalar;
-  // Blocks are transposed in cache, so that each column is written in runs.
+
   constexpr Index block = 240;
   const bool worth_threads = span.size * std::min<Index>(rows.dimension(), 256) > (1 << 16);
   parallel_for(blocks_of(span.size, block), worth_threads ? threads : 1, [&](Index b) {
     const Span part = span.part(b * block, block);
-    Eigen::Array<Scalar, panel_width, Eigen::Dynamic> tile(panel_width, part.size);
-    panel.for_each(Source(rows), part, [&](Index at, const PanelValues<Scalar>& values) { tile.col(at) = values; });
-    for (Index place = 0; place < panel.size(); ++place) {
-      for (Index at = 0; at < part.size; ++at) columns[place][part[at]] = tile.coeff(place, at);
-    }
+    panel.for_each(Source(rows), part, [&](Index at, const PanelValues<Scalar>& values) {
+      const Index row = part[at];
+      for (Index place = 0; place < panel.size(); ++place) columns[place][row] = values.coeff(place);
+      // The processor cannot follow so many streams, so the columns take turns to ask for their next lines.
+      constexpr Index line = 64 / sizeof(Scalar);
+      for (Index place = at % line; place < panel.size() && row + 2 * line < rows.size(); place += line)
+        prefetch(columns[place] + row + 2 * line);
+    });
   });
 }
 
@@ -44,7 +47,7 @@ class Gram {
   using Scalar = typename Source::Scalar;
   using Held = Panel<Scalar, Source::sparse, K>;
   struct Column {
-    Vector<Scalar> values;
+    Scalar* values = nullptr;  ///< one for each row; null if the column is not held
     Scalar peak = 0;
   };
 
@@ -64,7 +67,7 @@ class Gram {
   const Source& rows() const { return rows_; }
   const K& kernel() const { return kernel_; }
   Held panel() const { return {kernel_, rows_.dimension()}; }
-  /// Empty if it is not held.
+
   const Column& column(Index row) const { return columns_[row]; }
 
   /// Calls use(row, column) for the panel's rows, which are `which`.
@@ -74,13 +77,13 @@ class Gram {
     List<Scalar*> outputs;
     for (Index at = 0; at < which.size; ++at) {
       Column& target = room_-- > 0 ? columns_[which[at]] : spare_[at];
-      if (target.values.size() == 0) target.values.setZero(rows_.size());
+      if (target.values == nullptr) target.values = new_column();
       targets.push_back(&target);
-      outputs.push_back(target.values.data());
+      outputs.push_back(target.values);
     }
     fill_columns(rows_, active_, panel, outputs, threads_);
     for (Index at = 0; at < which.size; ++at) {
-      targets[at]->peak = checked_peak(targets[at]->values);
+      targets[at]->peak = checked_peak(DenseRow<Scalar>(targets[at]->values, rows_.size()));
       use(which[at], *targets[at]);
     }
   }
@@ -92,7 +95,7 @@ class Gram {
     List<int> rows;
     for (Index at = 0; at < which.size; ++at) {
       const Index row = which[at];
-      if (columns_[row].values.size() > 0) {
+      if (columns_[row].values != nullptr) {
         use(row, columns_[row]);
       } else {
         missing.push_back(rows_[row]);
@@ -107,12 +110,27 @@ class Gram {
   }
 
  private:
+  /// Columns are cut from slabs, which can have huge pages. A slab is touched only as its columns are filled.
+  Scalar* new_column() {
+    const Index stride = (blocks_of(rows_.size(), 16) | 1) * 16;  // odd, so that columns do not share cache sets
+    if (left_in_slab_ == 0) {
+      left_in_slab_ = std::clamp<Index>((Index{1} << 24U) / stride, 1, active_.size);
+      slabs_.emplace_back(left_in_slab_ * stride);
+      prefer_huge_pages(slabs_.back().data(), slabs_.back().size());
+    }
+    Scalar* column = slabs_.back().data() + slabs_.back().size() - left_in_slab_-- * stride;
+    if (active_.size < rows_.size()) std::fill_n(column, rows_.size(), Scalar{0});
+    return column;
+  }
+
   Source rows_;
   Span active_;
   const K& kernel_;
   int threads_;
   List<Column> columns_;
   List<Column> spare_;
+  List<Vector<Scalar>> slabs_;
+  Index left_in_slab_ = 0;
   Index room_;  ///< how many more columns may be held
 };
 

@@ -50,24 +50,29 @@ class DensePanel {
  private:
   template <bool Distance, std::size_t Height, Rows Source, class Use>
   void block(const Source& rows, Span span, Index at, Index count, const Use& use) const {
-    std::array<const Scalar*, Height> x{};
+    Pointers<Scalar, Height> x{};
     std::array<PanelValues<Scalar>, Height> sums;
     for (std::size_t r = 0; r < Height; ++r) {
       x[r] = rows[span[at + static_cast<Index>(r)]].data();
       sums[r].setZero();
     }
+    const Scalar* next = x[0];
+    if constexpr (requires { rows.stride; }) {
+      if (at + 2 * Index{Height} <= span.size) next = rows[span[at + Index{Height}]].data();
+    }
     for (Index first = 0; first < count; first += strip) {
       if (count - first <= Pack::size) {
-        multiply<Distance, 1>(x, first, sums);
+        multiply<Distance, 1>(x, next, first, sums);
       } else {
-        multiply<Distance, packs>(x, first, sums);
+        multiply<Distance, packs>(x, next, first, sums);
       }
     }
     for (std::size_t r = 0; r < Height; ++r) use(at + static_cast<Index>(r), sums[r]);
   }
 
+  /// As it goes, it starts loading as many rows from `next`.
   template <bool Distance, std::size_t Width, std::size_t Height>
-  EIGEN_DONT_INLINE void multiply(const std::array<const Scalar*, Height>& x, Index first,
+  EIGEN_DONT_INLINE void multiply(const Pointers<Scalar, Height>& x, const Scalar* next, Index first,
                                   std::array<PanelValues<Scalar>, Height>& out) const {
     std::array<std::array<Pack, Width>, Height> sums;
     PERCEPTRON_UNROLL
@@ -77,6 +82,7 @@ class DensePanel {
     }
     const Scalar* z = strips_[first / strip].data();
     for (Index j = 0; j < dimension_; ++j, z += strip) {
+      prefetch(next + j * Index{Height});
       PERCEPTRON_UNROLL
       for (std::size_t r = 0; r < Height; ++r) {
         const Pack value = Pack::all(x[r][j]);
