@@ -77,10 +77,13 @@ EIGEN_ALWAYS_INLINE Index first_negative(Index at, Index count, const Value& val
     while (at < count && !std::signbit(value(at, [](const Scalar* from) { return *from; }))) ++at;
     return at;
   }
-  for (; at + Pack::size <= count; at += Pack::size) {
-    if (const unsigned signs = value(at, Pack::load).signs()) return at + std::countr_zero(signs);
+  // Vectors start where those of add_scaled do, except the last. Positions that have been passed are masked.
+  Index first = at & -Pack::size;
+  for (unsigned wanted = ~0U << (at - first); first + Pack::size <= count; first += Pack::size, wanted = ~0U) {
+    if (const unsigned signs = value(first, Pack::load).signs() & wanted) return first + std::countr_zero(signs);
   }
-  const Index last = count - Pack::size;  // this vector overlaps positions that have been passed
+  const Index last = count - Pack::size;
+  at = std::max(at, first);
   return at + std::countr_zero((value(last, Pack::load).signs() | 1U << Pack::size) >> (at - last));
 }
 

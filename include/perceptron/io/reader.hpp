@@ -4,30 +4,11 @@
 #include <variant>
 
 #include "../core/pages.hpp"
-#include "../core/parallel.hpp"
 #include "csv.hpp"
+#include "pipeline.hpp"
 #include "svmlight.hpp"
 
 namespace perceptron {
-
-namespace detail {
-
-/// Calls use(chunk) for each that read(chunk) fills, and leaves the last in `chunk`. With two threads, the next is read
-/// while this one is used.
-template <class Read, class Use>
-void read_ahead(Table& chunk, int threads, const Read& read, const Use& use) {
-  Table next;
-  bool more = read(chunk);
-  while (more) {
-    parallel_for(2, threads, [&](Index task) {
-      if (task == 0) more = read(next);  // the longer task, so it goes to the thread that is already running
-      if (task == 1) use(std::as_const(chunk));
-    });
-    if (more) std::swap(chunk, next);
-  }
-}
-
-}  // namespace detail
 
 /// Reads a table or an svmlight file in chunks of rows, with memory that does not grow with the file.
 class Reader {
@@ -70,7 +51,7 @@ class Reader {
     Table table = blank_;
     if (blocks_.next(block_)) parse(block_, table);
     make_room(table);
-    if (threads_ > 1) parse_in_parallel(table);
+    if (threads_ > 1 && !blocks_.at_end()) parse_in_parallel(table);
     while (blocks_.next(block_)) parse(block_, table);
     if (table.size() == 0) detail::fail(table.source, " has no rows");
     sort_classes(table);
@@ -146,36 +127,18 @@ class Reader {
          table.lines);
   }
 
-  /// Each round appends the last round's rows, reads the next round's blocks and parses its own, all at once.
   void parse_in_parallel(Table& table) {
-    struct Round {
-      List<detail::Block> blocks;
-      List<Table> parts;
-      Index count = 0;
+    struct Part {
+      detail::Block block;
+      Table rows;
     };
-    const auto size = static_cast<std::size_t>(4 * std::min(threads_, 16));
-    const Round empty{List<detail::Block>(size), List<Table>(size)};
-    std::array<Round, 3> rounds{empty, empty, empty};
-    Round& last = rounds[0];
-    Round& now = rounds[1];
-    Round& coming = rounds[2];
-    const auto read = [&](Round& round) {
-      for (round.count = 0; round.count < round.blocks.count() && blocks_.next(round.blocks[round.count]);) {
-        ++round.count;
-      }
-    };
-    for (read(now); last.count + now.count > 0; std::rotate(rounds.begin(), rounds.begin() + 1, rounds.end())) {
-      detail::parallel_for(now.count + 2, threads_, [&](Index task) {
-        if (task == 0) {
-          for (Index i = 0; i < last.count; ++i) table.append(last.parts[i]);
-        } else if (task == 1) {
-          read(coming);
-        } else {
-          reset(now.parts[task - 2]);
-          parse(now.blocks[task - 2], now.parts[task - 2]);
-        }
-      });
-    }
+    detail::work_in_order<Part>(
+        std::min(threads_, 16), [&](Part& part) { return blocks_.next(part.block, detail::Blocks::usual_bytes / 4); },
+        [&](Part& part) {
+          reset(part.rows);
+          parse(part.block, part.rows);
+        },
+        [&](const Part& part) { table.append(part.rows); });
   }
 
   detail::Blocks blocks_;

@@ -63,10 +63,11 @@ class DualScores {
     return {&one_, &row_, 1, planes_.dimension()};
   }
 
-  EIGEN_ALWAYS_INLINE void moved(Index k, Index row, Scalar /*step*/) {
+  EIGEN_ALWAYS_INLINE void moved(Index k, Index row, Scalar step) {
     const Column& column = gram_.column(row);
     if (column.values == nullptr) return wait(k, row);
-    apply(k, row, column);
+    // The step is known sooner than the change, and in Wide they differ by no more than one more addition would.
+    apply(k, row, column, std::same_as<Scalar, Score> && changes_.empty() ? step : unapplied(k, row));
     if (doubts_ > planes_.dimension() && additions_ > 4 * planes_.dimension()) recompute();
   }
 
@@ -90,23 +91,22 @@ class DualScores {
 
   Score tolerance(Score mass, Count additions) const {
     const Score size = mass + planes_.bias.cwiseAbs().maxCoeff();
-    if (!is_finite(size * 4)) fail_overflow("a score");
+    if (size > std::numeric_limits<Score>::max() / 4) fail_overflow("a score");
     return static_cast<Score>(additions + planes_.dimension() + 4) *
            (std::numeric_limits<Score>::epsilon() * size + std::numeric_limits<Score>::min());
   }
 
-  EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column) {
-    const Score change = unapplied(k, row);
+  EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column, Score change) {
     add_scaled(sums_.col(k), change, DenseRow<Scalar>(column.values, sums_.rows()));
     applied_.coeffRef(row, k) = planes_.normal(k).coeff(row);
     mass_ += std::abs(change) * column.peak;
-    additions_ += 2;
+    additions_ += 3;
     tolerance_ = tolerance(mass_, additions_);
   }
 
   void apply_all(Index row, const Column& column) {
     for (Index k = 0; k < planes_.count(); ++k) {
-      if (unapplied(k, row) != 0) apply(k, row, column);
+      if (const Score change = unapplied(k, row); change != 0) apply(k, row, column, change);
     }
   }
 

@@ -31,11 +31,13 @@ EIGEN_ALWAYS_INLINE void score_classes(const Weights& planes, const Row& x, Inde
   Index done = 0;
   if constexpr (!EigenDense<Row>) {
     // Weights that overflow the nearer caches are asked for some entries early, on into the next row.
-    constexpr Index ahead = 16;
+    constexpr Index ahead = 32;
     for (const Index end = planes.weights.size() > (1 << 17) && x.following >= ahead ? x.count : 0; done < end;
          ++done) {
-      for (std::size_t group = 0; group < Groups; ++group)
-        prefetch(weights + x.columns[done + ahead] * stride + offset(group));
+      const auto* coming = weights + x.columns[done + ahead] * stride + first;
+      constexpr std::size_t lines = (Width * Groups * sizeof(*weights) + 63) / 64;
+      unrolled<lines>([&](std::size_t line)
+                          PERCEPTRON_INLINE_LAMBDA { prefetch(coming + line * 64 / sizeof(*weights)); });
       add(x.columns[done], x.values[done]);
     }
   }
@@ -59,6 +61,7 @@ void plain_scores(const Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic>& planes, 
     score_classes<4, 2>(planes, x, 0, count, scores);
   } else if (count <= 16) {
     score_classes<8, 2>(planes, x, 0, count, scores);
+
   } else {
     const Index width = std::min<Index>(count, 24);
     for (Index first = 0; first < count; first += width) {
