@@ -91,7 +91,7 @@ TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within thei
     pc::detail::Planes<TestType, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> planes(count, data.x.cols());
     planes.weights = (data.x.topRows(count) - data.x.bottomRows(count) * TestType{3} / 7) * (seed % 5 == 0 ? 1e6F : 1);
 
-    pc::detail::ByteRows bytes(rows.size(), rows.dimension());
+    pc::detail::ByteRows<TestType> bytes(rows.size(), rows.dimension());
     for (pc::Index i = 0; i < rows.size(); ++i) bytes.set(i, rows[i], pc::detail::finite_length(rows[i]));
     pc::detail::ByteScores shorts(bytes, count);
     for (pc::Index k = 0; k < count; ++k) shorts.set(k, planes.normal(k), pc::detail::finite_length(planes.normal(k)));

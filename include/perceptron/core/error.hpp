@@ -61,9 +61,9 @@ class MessagePart {
 #endif
 }
 
-/// Every error in the library leaves through here.
+/// Every error in the library leaves through here. By value, so that literals of all lengths share an instance.
 template <class... Parts>
-[[noreturn]] void fail(const Parts&... parts) {
+[[noreturn]] void fail(Parts... parts) {
   raise({MessagePart(parts)...});
 }
 

@@ -56,7 +56,8 @@ struct List : std::vector<T> {
   T& operator[](Index i) { return this->data()[i]; }
   const T& operator[](Index i) const { return this->data()[i]; }
   Index count() const { return static_cast<Index>(this->size()); }
-  void set_count(Index count, const T& fill = T{}) { this->resize(static_cast<std::size_t>(count), fill); }
+  void set_count(Index count) { this->resize(static_cast<std::size_t>(count)); }
+  void set_count(Index count, const T& fill) { this->resize(static_cast<std::size_t>(count), fill); }
   void make_room(Index count) { this->reserve(static_cast<std::size_t>(count)); }
 };
 

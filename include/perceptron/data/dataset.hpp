@@ -28,9 +28,11 @@ class Dataset {
     if (Dim == Eigen::Dynamic && size() == 0) store_.width = length;
     if (length != dimension()) detail::fail("row ", size(), " has ", length, " features, not ", dimension());
     // A copy, because x may be one of this set's own rows, which growing would move.
-    detail::DenseStore<Scalar> copy{length};
-    detail::with_row<Scalar, Dim>(x, length, [&](const auto& row) { copy.push_back(row); });
-    store_.push_back(copy.rows()[0]);
+    List<Scalar> copy(static_cast<std::size_t>(length));
+    detail::with_row<Scalar, Dim>(x, length, [&](const auto& row) {
+      detail::for_each_entry(row, [&](Index j, Scalar value) { copy[j] = value; });
+    });
+    store_.push_back(detail::DenseRow<Scalar, Dim>(copy.data(), length));
     labels_.push_back(label);
   }
 

@@ -24,8 +24,9 @@ Scalar checked_length(const Row& x, Index row) {
 /// Checks short consecutive rows as if they were one, which spares each its own loop. Returns a bound on their lengths,
 /// or nothing if they must be checked one by one.
 template <Real Scalar, int Dim>
-std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows, Span span) {
-  if (rows.stride != rows.width || rows.width > 32) return std::nullopt;
+requires(Dim == Eigen::Dynamic || Dim > 4) std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows,
+                                                                                 Span span) {
+  if (rows.stride != rows.width) return std::nullopt;
   return length_bound(DenseRow<Scalar>(rows[span.first].data(), span.size * rows.width));
 }
 
@@ -67,18 +68,20 @@ typename Source::Scalar survey(const Source& rows, Span span, Also also) {
 /// The same checks, for a caller that needs only some bound on the lengths.
 template <Rows Source>
 typename Source::Scalar survey(const Source& rows, Span span) {
-  using Scalar = typename Source::Scalar;
-  const Index together = Source::sparse ? 128 : rows.dimension() > 32 ? span.size : 16;
-  Scalar longest = 0;
-  for (Index first = 0; first < span.size; first += together) {
-    const Span part = span.part(first, together);
-    std::optional<Scalar> length;
-    if constexpr (requires { length_together(rows, part); }) {
-      if (span.list == nullptr) length = length_together(rows, part);
+  const auto one_by_one = [&](Span part) { return survey(rows, part, [](const auto&...) {}); };
+  if constexpr (requires { length_together(rows, span); }) {
+    if (span.list == nullptr && (Source::sparse || rows.dimension() <= 32)) {
+      constexpr Index together = Source::sparse ? 128 : 16;
+      typename Source::Scalar longest = 0;
+      for (Index first = 0; first < span.size; first += together) {
+        const Span part = span.part(first, together);
+        const auto length = length_together(rows, part);
+        longest = std::max(longest, length && is_finite(*length) ? *length : one_by_one(part));
+      }
+      return longest;
     }
-    longest = std::max(longest, length && is_finite(*length) ? *length : survey(rows, part, [](const auto&...) {}));
   }
-  return longest;
+  return one_by_one(span);
 }
 
 }  // namespace perceptron::detail

@@ -67,11 +67,13 @@ struct Any {
 
   bool uses_distance() const { return std::holds_alternative<Rbf>(chosen); }
   void check() const {
-    std::visit([](const auto& kernel) { kernel.check(); }, chosen);
+    if (const auto* polynomial = std::get_if<Polynomial>(&chosen)) polynomial->check();
+    if (const auto* rbf = std::get_if<Rbf>(&chosen)) rbf->check();
   }
   template <class Values>
   void apply(Values& values) const {
-    std::visit([&](const auto& kernel) { kernel.apply(values); }, chosen);
+    if (const auto* polynomial = std::get_if<Polynomial>(&chosen)) polynomial->apply(values);
+    if (const auto* rbf = std::get_if<Rbf>(&chosen)) rbf->apply(values);
   }
   bool operator==(const Any&) const = default;
 };

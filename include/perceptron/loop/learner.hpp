@@ -78,12 +78,13 @@ class Learner {
     const Weights kept = state_.kept(keep());
     Scores kept_scores = form_.scores(kept, task_);
     PerPlane<char, Weights::classes> clean(planes());
-    std::fill(clean.begin(), clean.end(), 1);
+    for (char& plane : clean) plane = 1;
+    Index left = planes();
     for_each_mistake(kept_scores, task_.rule, [&](Index /*row*/) {
-      for (const auto& move : correction_) clean[move.plane] = 0;
-      if (task_.rule.joint) std::fill(clean.begin(), clean.end(), 0);
-      return std::find(clean.begin(), clean.end(), 1) != clean.end();
+      for (const auto& move : correction_) left -= std::exchange(clean[move.plane], 0);
+      return left > 0 && !task_.rule.joint;
     });
+    if (task_.rule.joint && left < planes()) clean = PerPlane<char, Weights::classes>(planes());
     return clean;
   }
 

@@ -32,15 +32,12 @@ struct Planes {
   std::conditional_t<binary, Vector<Scalar, Dim>, Matrix<Scalar, Layout>> weights{};
   Vector<Scalar, Classes> bias{};
 
-  Planes() {
-    weights.setZero();
-    bias.setZero();
-  }
+  Planes() { clear(); }
   Planes(Index count, Index dimension) {
     weights.resize(binary ? dimension : count, binary ? 1 : dimension);
     if constexpr (Dim == Eigen::Dynamic) prefer_huge_pages(weights.data(), weights.size());
-    weights.setZero();
-    bias.setZero(count);
+    bias.resize(count);
+    clear();
   }
 
   Index count() const { return bias.size(); }
@@ -74,6 +71,11 @@ struct Planes {
   }
 
  private:
+  void clear() {
+    std::fill_n(weights.data(), weights.size(), Scalar{0});
+    std::fill_n(bias.data(), bias.size(), Scalar{0});
+  }
+
   template <class Mapped, class Pointer>
   auto map(Pointer first, Index k) const {
     if constexpr (binary || Layout == Eigen::RowMajor) {

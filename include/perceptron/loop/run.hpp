@@ -51,7 +51,7 @@ Report conclude(TrainedState& state, const Options& options, bool joint, const R
   PerPlane<Report, classes> reports(planes);
   for (Index k = 0; k < planes; ++k) {
     History& history = state.history[k];
-    const bool shared_passes = planes > 1 && !joint && counts_epochs_only(policy);
+    const bool shared_passes = classes != 1 && planes > 1 && !joint && counts_epochs_only(policy);
     reports[k] = shared_passes ? alone(shared, history.last_update - history.visits, position.rows, policy) : shared;
     history.visits += reports[k].visits;
     history.position = position;
@@ -59,7 +59,8 @@ Report conclude(TrainedState& state, const Options& options, bool joint, const R
   }
   if (options.keep == Keep::Pocket && shared.converged) state.pocket = state.running;
   if (options.keep == Keep::Average) {
-    const bool any = std::any_of(reports.begin(), reports.end(), stopped_for_being_clean);
+    bool any = false;
+    for (const Report& report : reports) any = any || stopped_for_being_clean(report);
     const PerPlane<char, classes> clean = any ? kept_is_clean() : PerPlane<char, classes>(planes);
     for (Index k = 0; k < planes; ++k) {
       reports[k].converged = stopped_for_being_clean(reports[k]);

@@ -50,8 +50,11 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   template <RowLike X = std::initializer_list<Scalar>>
   int predict(const X& x) const {
     return with_row<Scalar, Dim>(x, trained_dimension(), [&](const auto& row) {
-      if (is_stale_for(row)) return predicted_label(scores_of(row));
-      Scores scores = Scores::Zero(planes());
+      if constexpr (!EigenDense<std::remove_cvref_t<decltype(row)>>) {
+        if (is_stale_for(row)) return predicted_label(scores_of(row));
+      }
+      Scores scores;
+      scores.resize(planes());
       return predict_row(kept(), row, -1, scores);
     });
   }

@@ -15,14 +15,16 @@ concept Predicts = TrainingSet<Data> && requires(const Model& model, const Data&
 
 namespace detail {
 
+template <class Model>
+concept HasClasses = requires(const Model& model) {
+  model.classes();
+};
+
 /// The labels that the model's own training takes, checked.
 template <class Model, TrainingSet Data>
-Targets targets_for(const Model& model, const Data& data) {
-  return {data, requires {model.classes();
+Targets targets_for(const Model& /*model*/, const Data& data) {
+  return {data, HasClasses<Model> ? Labels::Classes : Labels::Signs};
 }
-? Labels::Classes : Labels::Signs
-};  // namespace detail
-}  // namespace perceptron
 
 }  // namespace detail
 
@@ -37,8 +39,7 @@ double accuracy(const Model& model, const Data& data) {
 /// What a binary perceptron minimises: the sum of -y * score over the mistakes, by weight.
 template <TrainingSet Data, Predicts<Data> Model>
 auto perceptron_loss(const Model& model, const Data& data) {
-  static_assert(
-      !requires { model.classes(); }, "perceptron_loss is for binary models");
+  static_assert(!detail::HasClasses<Model>, "perceptron_loss is for binary models");
   const detail::Targets truth(data, detail::Labels::Signs);
   const auto scores = model.decision_batch(data);
   typename Model::Score loss = 0;
@@ -48,10 +49,12 @@ auto perceptron_loss(const Model& model, const Data& data) {
   return loss;
 }
 
-/// The rows, by weight, with each pair of true and predicted label.
-class Confusion {
+/// The rows, by weight, with each pair of true and predicted label. It is a template so that only the files that use it
+/// compile its maps.
+template <Real Weight>
+class BasicConfusion {
  public:
-  void add(int truth, int predicted, double weight = 1) {
+  void add(int truth, int predicted, Weight weight = 1) {
     counts_[{truth, predicted}] += weight;
     totals_[truth].actual += weight;
     totals_[predicted].predicted += weight;
@@ -59,19 +62,19 @@ class Confusion {
     right_ += truth == predicted ? weight : 0;
   }
 
-  double count(int truth, int predicted) const { return lookup(counts_, {truth, predicted}); }
+  Weight count(int truth, int predicted) const { return lookup(counts_, {truth, predicted}); }
   /// The rows whose true label this is.
-  double rows(int label) const { return lookup(totals_, label).actual; }
-  double rows() const { return total_; }
+  Weight rows(int label) const { return lookup(totals_, label).actual; }
+  Weight rows() const { return total_; }
 
-  double accuracy() const { return share(right_, total_); }
+  Weight accuracy() const { return share(right_, total_); }
   /// Of the rows predicted as `label`, the share that are; 0 if there are none.
-  double precision(int label) const { return share(count(label, label), lookup(totals_, label).predicted); }
+  Weight precision(int label) const { return share(count(label, label), lookup(totals_, label).predicted); }
   /// Of the rows of `label`, the share predicted so; 0 if there are none.
-  double recall(int label) const { return share(count(label, label), rows(label)); }
+  Weight recall(int label) const { return share(count(label, label), rows(label)); }
 
   /// Calls visit(truth, predicted, rows) for each pair that occurs.
-  template <std::invocable<int, int, double> Visit>
+  template <std::invocable<int, int, Weight> Visit>
   void for_each(Visit visit) const {
     for (const auto& [pair, weight] : counts_) visit(pair.first, pair.second, weight);
   }
@@ -84,38 +87,39 @@ class Confusion {
   }
 
   /// A row for each true label and a column for each predicted one, in the order of labels().
-  Matrix<double> matrix() const {
+  Matrix<Weight> matrix() const {
     const std::vector<int> all = labels();
     const auto place = [&](int label) { return std::lower_bound(all.begin(), all.end(), label) - all.begin(); };
-    Matrix<double> result = Matrix<double>::Zero(std::ssize(all), std::ssize(all));
+    Matrix<Weight> result = Matrix<Weight>::Zero(std::ssize(all), std::ssize(all));
     for (const auto& [pair, weight] : counts_) result(place(pair.first), place(pair.second)) = weight;
     return result;
   }
 
  private:
   struct Totals {
-    double actual = 0;
-    double predicted = 0;
+    Weight actual = 0;
+    Weight predicted = 0;
   };
   template <class Key, class Value>
   static Value lookup(const std::map<Key, Value>& map, const Key& key) {
     const auto found = map.find(key);
     return found == map.end() ? Value{} : found->second;
   }
-  static double share(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+  static Weight share(Weight part, Weight whole) { return whole == 0 ? 0 : part / whole; }
 
-  std::map<std::pair<int, int>, double> counts_;
+  std::map<std::pair<int, int>, Weight> counts_;
   std::map<int, Totals> totals_;
-  double total_ = 0;
-  double right_ = 0;
+  Weight total_ = 0;
+  Weight right_ = 0;
 };
+using Confusion = BasicConfusion<double>;
 
 template <TrainingSet Data, Predicts<Data> Model>
 Confusion confusion_matrix(const Model& model, const Data& data) {
   const detail::Targets truth = detail::targets_for(model, data);
   const Vector<int> predicted = model.predict_batch(data);
   const detail::Span rows = truth.active();
-  Confusion confusion;
+  detail::Deferred<Confusion, TrainingSet<Data>> confusion;
   for (Index at = 0; at < rows.size; ++at) {
     confusion.add(truth.label(rows[at]), predicted[rows[at]], truth.weight(rows[at]));
   }

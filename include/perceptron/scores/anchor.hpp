@@ -167,7 +167,7 @@ class Anchor {
   bool active_ = false;
   bool rare_ = false;
 
-  Vector<float> cosines_;
+  Deferred<Vector<float>, Real<Scalar>> cosines_;
   float cutoff_ = 0;
   Vector<int> suspects_;
   Vector<int> rank_;  ///< how many suspects come before each row

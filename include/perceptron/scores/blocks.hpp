@@ -102,7 +102,7 @@ class BlockScores {
   const Targets& targets_;
   FloatPlanes<Scalar> floats_;
   Tile<Scalar> tile_;
-  ByteScores bytes_;
+  ByteScores<Scalar> bytes_;
   bool has_bytes_;
   Vector<Score> estimates_;
   Vector<Score> refined_;

@@ -17,7 +17,9 @@ namespace perceptron::detail {
 
 /// The loops below run over whole chunks, which lets compilers vectorise them at -O2.
 inline constexpr Index byte_chunk = 64;
+inline constexpr Index narrowest_for_bytes = 96;
 
+template <Real Scalar>
 class ByteRows {
  public:
   struct Rounding {
@@ -26,17 +28,15 @@ class ByteRows {
     float reach;  ///< at least |x| + |e|
   };
 
-  static constexpr Index narrowest = 96;
   /// With a longer row, the copy must not be used.
   static constexpr double longest = 1e15;
 
   /// The copy costs about two passes. It pays on wide data that overflows the cache, with wide integer vectors.
-  template <Real Scalar>
   static bool pays([[maybe_unused]] Index rows, [[maybe_unused]] Index dimension, [[maybe_unused]] Count epochs) {
 #ifdef EIGEN_VECTORIZE_AVX2
     constexpr Index bytes = sizeof(Scalar);
-    return bytes <= 8 && dimension >= narrowest && dimension <= 16384 && rows * dimension * bytes > (Index{32} << 20) &&
-           epochs * bytes >= 32;
+    return bytes <= 8 && dimension >= narrowest_for_bytes && dimension <= 16384 &&
+           rows * dimension * bytes > (Index{32} << 20) && epochs * bytes >= 32;
 #else
     return false;
 #endif
@@ -58,7 +58,7 @@ class ByteRows {
   const Rounding& rounding(Index i) const { return roundings_[i]; }
 
   /// Rows must be set in ascending order: each writes a few zeros past its end.
-  template <class Row, Real Scalar>
+  template <class Row>
   void set(Index i, const Row& x, Scalar length) {
     const bool in_range = length > 1e-15 && length < longest;
     Eigen::Map<Deferred<Vector<float>, Real<Scalar>>> values(scaled_.data(), dimension_);
@@ -85,21 +85,22 @@ class ByteRows {
 
  private:
   Index dimension_ = 0;
-  Vector<std::int8_t> bytes_;
+  Deferred<Vector<std::int8_t>, Real<Scalar>> bytes_;
   List<Rounding> roundings_;
   List<float> scaled_;
 };
 
 /// Planes in 16 bits, to score ByteRows with.
+template <Real Scalar>
 class ByteScores {
  public:
-  ByteScores(const ByteRows& rows, Index planes)
+  ByteScores(const ByteRows<Scalar>& rows, Index planes)
       : rows_(rows), shorts_(planes * rows.padded()), scales_(rows.empty() ? 0 : static_cast<std::size_t>(planes)) {
     std::fill_n(shorts_.data(), shorts_.size(), 0);
   }
 
   /// `length` is at least |w|. The scale keeps |q| under 2^15, and |p.q| <= 128 sqrt(d) |q| under 2^31.
-  template <class Normal, Real Scalar>
+  template <class Normal>
   void set(Index k, const Normal& w, Scalar length) {
     const double root = std::sqrt(static_cast<double>(w.size()));
     const double bound = std::max(static_cast<double>(length), 1e-15);
@@ -124,7 +125,7 @@ class ByteScores {
     for (; k + 5 <= planes; k += 5) multiply<5>(row, k, products);
     for (; k + 2 <= planes; k += 2) multiply<2>(row, k, products);
     if (k < planes) multiply<1>(row, k, products);
-    const ByteRows::Rounding& x = rows_.rounding(row);
+    const auto& x = rows_.rounding(row);
     return x.error * length_ + x.reach * error_;
   }
 
@@ -169,8 +170,8 @@ class ByteScores {
     });
   }
 
-  const ByteRows& rows_;
-  Vector<std::int16_t> shorts_;
+  const ByteRows<Scalar>& rows_;
+  Deferred<Vector<std::int16_t>, Real<Scalar>> shorts_;
   List<double> scales_;  ///< t
   double length_ = 0;    ///< at least every |w|
   double error_ = 0;     ///< at least every |f|
@@ -180,11 +181,11 @@ class ByteScores {
 };
 
 /// What the pass that checks the rows leaves for the filters.
-template <Real Scalar>
+template <Real Scalar, bool Filtered = true>
 struct Survey {
   Scalar longest = 0;  ///< at least the length of every row
   Count epochs = 0;    ///< at most
-  ByteRows bytes;
+  std::conditional_t<Filtered, ByteRows<Scalar>, std::nullptr_t> bytes{};
 };
 
 }  // namespace perceptron::detail

@@ -12,7 +12,7 @@ namespace perceptron::detail {
 template <int Dim>
 inline constexpr bool uses_filters = Dim == Eigen::Dynamic || Dim > 4;
 template <int Dim>
-inline constexpr bool uses_bytes = Dim == Eigen::Dynamic || Dim >= ByteRows::narrowest;
+inline constexpr bool uses_bytes = Dim == Eigen::Dynamic || Dim >= narrowest_for_bytes;
 
 /// Finds the mistakes of one plane on dense rows. Cheapest first: the anchor skips a row, the 8-bit copy or a group
 /// of dot products clears it, its own dot product decides it, and near a tie the plain score does.
@@ -175,7 +175,7 @@ class DenseScores {
   Tolerance<Scalar> tolerance_;
   PlainScores<Source, Weights> plain_;
   Anchor<Source, Weights> anchor_;
-  ByteScores bytes_;
+  ByteScores<Scalar> bytes_;
 
   bool filtered_;
   bool has_bytes_;

@@ -72,7 +72,9 @@ void plain_scores(const Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic>& planes, 
 
 template <class Scores, class Row>
 void require_finite_scores(const Scores& scores, const Row& x, Index row) {
-  if (is_finite(scores.sum())) return;
+  if constexpr (Scores::SizeAtCompileTime != 1) {
+    if (is_finite(scores.sum())) return;
+  }
   for (Index k = 0; k < scores.size(); ++k) checked_score(scores.coeff(k), x, row);
 }
 
@@ -98,14 +100,14 @@ class PlainScores {
 
  public:
   PlainScores(Source rows, const Weights& planes, const Task& task)
-      : rows_(std::move(rows)),
-        planes_(planes),
-        task_(task),
-        scores_(Vector<Score, Weights::classes>::Zero(planes.count())) {}
+      : rows_(std::move(rows)), planes_(planes), task_(task) {
+    scores_.resize(planes.count());
+  }
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
-    if (Weights::binary && span.list == nullptr && !task_.may_overflow) {
-      return scan<false>(Span::consecutive(span.first, span.size), rule, correction);
+    if constexpr (Weights::binary && Source::sparse) {
+      if (span.list == nullptr && !task_.may_overflow)
+        return scan<false>(Span::consecutive(span.first, span.size), rule, correction);
     }
     return scan<true>(span, rule, correction);
   }
@@ -114,7 +116,7 @@ class PlainScores {
   void moved(Index /*plane*/, Index /*row*/, Scalar /*step*/) {}
 
  private:
-  /// The usual binary run has its own instance, without the tests for a list and for overflow.
+  /// The usual sparse binary run has its own instance, without the tests for a list and for overflow.
   template <bool General>
   EIGEN_ALWAYS_INLINE Index scan(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
     for (Index at = 0; at < span.size; ++at) {

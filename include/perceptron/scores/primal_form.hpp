@@ -18,15 +18,16 @@ auto primal_event(const Progress& progress, Index row, const Weights& planes, in
 template <Rows Source, int Classes, int Dim>
 class PrimalForm {
   using Scalar = typename Source::Scalar;
+  static constexpr bool filtered = !Source::sparse && uses_filters<Dim>;
 
  public:
   PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
     survey_.epochs = epochs;
     if constexpr (!Source::sparse && uses_bytes<Dim>) {
-      if (ByteRows::pays<Scalar>(targets.active().size, rows.dimension(), epochs)) {
-        survey_.bytes = ByteRows(rows.size(), rows.dimension());
+      if (ByteRows<Scalar>::pays(targets.active().size, rows.dimension(), epochs)) {
+        survey_.bytes = ByteRows<Scalar>(rows.size(), rows.dimension());
         survey_.longest = survey(rows, targets.active(), [&](const auto&... row) { survey_.bytes.set(row...); });
-        if (survey_.longest >= ByteRows::longest) survey_.bytes = {};
+        if (survey_.longest >= ByteRows<Scalar>::longest) survey_.bytes = {};
         return;
       }
     }
@@ -39,7 +40,7 @@ class PrimalForm {
   template <int Layout>
   auto scores(const Planes<Scalar, Classes, Dim, Layout>& planes, const Task& task) const {
     using Weights = Planes<Scalar, Classes, Dim, Layout>;
-    if constexpr (Classes == 1 && !Source::sparse && uses_filters<Dim>) {
+    if constexpr (Classes == 1 && filtered) {
       return DenseScores<Source, Weights>(rows_, planes, task, survey_);
     } else if constexpr (Layout == Eigen::RowMajor) {
       return BlockScores<Source, Weights>(rows_, planes, task, survey_);
@@ -63,7 +64,7 @@ class PrimalForm {
 
  private:
   Source rows_;
-  Survey<Scalar> survey_;
+  Survey<Scalar, filtered> survey_;
 };
 
 }  // namespace perceptron::detail
