@@ -138,3 +138,26 @@ TEST_CASE("bad options are named") {
   CHECK_THROWS_WITH(pc::stop::MaxEpochs{0}, says("MaxEpochs must be >= 1"));
   CHECK_THROWS_WITH(pc::MulticlassPerceptron<float>(pc::Multiclass::Joint, pc::Shape{1000, 1 << 24}), says("limit"));
 }
+
+TEST_CASE("rows that are checked together still name the row at fault") {
+  Sample<double> data(1, 400, 6);
+  for (const pc::Index empty : {0, 127, 128, 200, 201, 399}) data.x.row(empty).setZero();
+  const Eigen::SparseMatrix<double, Eigen::RowMajor> sound = data.x.sparseView();
+  pc::Perceptron<double> model;
+  const auto fit = [&](const auto& x) { model.fit(pc::view(x, data.y), pc::stop::MaxEpochs{1}); };
+  for (pc::Index row = 0; row < 400; ++row) {
+    const int first = sound.outerIndexPtr()[row];
+    const int last = sound.outerIndexPtr()[row + 1] - 1;
+    if (last <= first) continue;
+    const std::string named = "row " + std::to_string(row);
+    for (const auto& [at, column] : {std::pair{first, -1}, {last, 6}, {last, sound.innerIndexPtr()[last - 1]}}) {
+      auto broken = sound;
+      broken.innerIndexPtr()[at] = column;
+      REQUIRE_THROWS_WITH(fit(broken), says(named + " must ascend"));
+    }
+    auto broken = sound;
+    broken.valuePtr()[last] = std::numeric_limits<double>::quiet_NaN();
+    REQUIRE_THROWS_WITH(fit(broken), says(named + ","));
+    REQUIRE_THROWS_WITH(fit(pc::Matrix<double, Eigen::RowMajor>(broken)), says(named + ","));
+  }
+}

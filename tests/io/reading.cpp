@@ -167,4 +167,15 @@ TEST_CASE("blocks, chunks, shares and threads give the same rows") {
   }
   CHECK(shared == 150000);
   CHECK_THROWS_WITH(read(text + "x,y,z\n", {.threads = 3}), says("line 300002, column 1"));
+  std::string faulty = text;  // in several blocks that are parsed at once
+  for (std::size_t at = faulty.size() - 100; at > 1'200'000; at -= 100'000) faulty.insert(faulty.find('\n', at), ",1");
+  const auto error = [&](int threads) {
+    try {
+      read(faulty, {.threads = threads});
+    } catch (const pc::Error& failure) {
+      return std::string(failure.what());
+    }
+    return std::string();
+  };
+  CHECK((!error(1).empty() && error(4) == error(1)));
 }

@@ -42,7 +42,7 @@ TEMPLATE_TEST_CASE("joint weights are the plain loop's on near ties", "", float,
   for (std::uint64_t seed = 0; seed < 56; ++seed) {
     CAPTURE(seed);
     const int classes = std::array{2, 3, 6, 10, 17, 27, 50}[seed % 7];
-    const Sample<TestType> data(seed, 120, std::array{2, 7, 32, 45, 67}[seed % 5], classes);
+    const Sample<TestType> data(seed, 120, std::array{2, 7, 67, 96, 109}[seed % 5], classes);
     const PlainLoop plain(data, classes, varied(seed), 4);
     const pc::MulticlassPerceptron<TestType> model(pc::Multiclass::Joint, varied(seed));
     check_equal(model, data.dense(), plain, 4);
@@ -57,7 +57,7 @@ TEMPLATE_TEST_CASE("huge and tiny values give the plain loop's weights", "", flo
        {narrow ? 1e-41 : 1e-310, narrow ? 1e-22 : 1e-162, 1e-9, 1e9, narrow ? 1e18 : 1e75, narrow ? 1e30 : 1e148}) {
     for (const int classes : {1, 1, 3, 3}) {
       CAPTURE(unit, ++seed);
-      const Sample<TestType> data(seed, 60, 70, classes, 5, static_cast<TestType>(unit));
+      const Sample<TestType> data(seed, 60, 100, classes, 5, static_cast<TestType>(unit));
       const PlainLoop plain(data, classes, varied(seed), 4);
       if (classes == 1) check_equal(pc::Perceptron<TestType>(varied(seed)), data.dense(), plain, 4);
       if (classes > 1) {
@@ -92,7 +92,7 @@ TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within thei
     planes.weights = (data.x.topRows(count) - data.x.bottomRows(count) * TestType{3} / 7) * (seed % 5 == 0 ? 1e6F : 1);
 
     pc::detail::ByteRows<TestType> bytes(rows.size(), rows.dimension());
-    for (pc::Index i = 0; i < rows.size(); ++i) bytes.set(i, rows[i], pc::detail::finite_length(rows[i]));
+    for (pc::Index i = 0; i < rows.size(); ++i) bytes.set(i, rows[i]);
     pc::detail::ByteScores shorts(bytes, count);
     for (pc::Index k = 0; k < count; ++k) shorts.set(k, planes.normal(k), pc::detail::finite_length(planes.normal(k)));
     const pc::detail::FloatPlanes<TestType> floats(planes);
@@ -119,15 +119,20 @@ TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within thei
 TEST_CASE("data large enough for the 8-bit copy gives the plain loop's weights") {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const Sample<double> data(1, 33000, 130, 1, std::array{0, 1, 8, 30}[seed]);  // with much noise, the copy rests
-    check_equal(pc::Perceptron<double>(varied(seed)), data.dense(), PlainLoop(data, 1, varied(seed), 6), 6);
+    check_equal(pc::Perceptron<double>(varied(seed)), data.dense(), PlainLoop(data, 1, varied(seed), 9), 9);
   }
+  Sample<double> data(1, 33000, 130);
+  data.x(31000, 129) = std::numeric_limits<double>::quiet_NaN();
+  CHECK_THROWS_WITH(pc::Perceptron<double>().fit(data.dense()), says("row 31000, column 129"));
 }
 
 TEST_CASE("the 8-bit copy changes nothing for many classes") {
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
     CAPTURE(seed);
     const int classes = std::array{2, 7, 3, 3, 4}[seed];
-    Sample<double> data(1, 33000, 130, classes, std::array{0, 2, 90, 0, 5}[seed]);
+    Sample<double> data(1, 8200, 520, classes, std::array{0, 2, 90, 0, 5}[seed]);
+    // Classes that lie apart are learnt soon, which keeps the copy at work.
+    for (pc::Index i = 0; i < 8200 && seed != 2; ++i) data.x.row(i).segment(8 * data.y[i], 8).array() += 0.4;
     data.x.row(20).setZero();
     if (seed == 3) data.x.row(9) *= 1e20;  // too long for the copy
     const pc::MulticlassPerceptron<double> joint(pc::Multiclass::Joint, varied(seed));

@@ -77,6 +77,11 @@ struct Lanes {
   Lanes operator*(Lanes other) const { return {Eigen::internal::pmul(packet, other.packet)}; }
   /// Fused wherever the processor can, so every lane of every call rounds alike.
   void add_product(Lanes a, Lanes b) { packet = Eigen::internal::pmadd(a.packet, b.packet, packet); }
+  Lanes abs() const { return {Eigen::internal::pabs(packet)}; }
+  Lanes max(Lanes other) const { return {Eigen::internal::pmax(packet, other.packet)}; }
+  /// To the nearest integers.
+  Lanes whole() const { return {Eigen::internal::print(packet)}; }
+  Scalar largest() const { return Eigen::internal::predux_max(packet); }
   /// The sum of the two halves.
   Half folded() const {
     std::array<Scalar, static_cast<std::size_t>(size)> values;

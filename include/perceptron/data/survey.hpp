@@ -50,17 +50,14 @@ std::optional<Scalar> length_together(const SparseRows<Scalar, Column>& rows, Sp
   return length_bound(DenseRow<Scalar>(rows.values + *starts, count));
 }
 
-/// The one pass that checks the rows before training. Calls also(i, row, length) while each is in cache, and returns
-/// the greatest length.
-template <Rows Source, class Also>
-typename Source::Scalar survey(const Source& rows, Span span, Also also) {
+/// The one pass that checks the rows before training. check(i, row) does what checked_length does, and anything else
+/// that is best done while the row is in cache. Returns the greatest length.
+template <Rows Source, class Check>
+typename Source::Scalar survey(const Source& rows, Span span, Check check) {
   typename Source::Scalar longest = 0;
   for (Index at = 0; at < span.size; ++at) {
     if (!Source::sparse && rows.dimension() > 64 && at + 2 < span.size) prefetch_row(rows, span[at + 2]);
-    const auto x = rows[span[at]];
-    const auto length = checked_length<typename Source::Scalar>(x, span[at]);
-    longest = std::max(longest, length);
-    also(span[at], x, length);
+    longest = std::max(longest, check(span[at], rows[span[at]]));
   }
   return longest;
 }
@@ -68,7 +65,9 @@ typename Source::Scalar survey(const Source& rows, Span span, Also also) {
 /// The same checks, for a caller that needs only some bound on the lengths.
 template <Rows Source>
 typename Source::Scalar survey(const Source& rows, Span span) {
-  const auto one_by_one = [&](Span part) { return survey(rows, part, [](const auto&...) {}); };
+  const auto one_by_one = [&](Span part) {
+    return survey(rows, part, [](Index i, const auto& x) { return checked_length<typename Source::Scalar>(x, i); });
+  };
   if constexpr (requires { length_together(rows, span); }) {
     if (span.list == nullptr && (Source::sparse || rows.dimension() <= 32)) {
       constexpr Index together = Source::sparse ? 128 : 16;

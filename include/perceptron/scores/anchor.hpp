@@ -65,7 +65,14 @@ class Anchor {
 
  private:
   static constexpr Index batch = 128;
-  static constexpr double most_work = 0.7;  // of a plain epoch; skipping less than that does not pay
+
+  // Rough costs in cycles. They decide only when to skip, never which rows.
+  static constexpr double listing_cost = 2;  ///< a row
+  double row_bytes() const { return static_cast<double>(rows_.dimension()) * sizeof(Scalar); }
+  double row_cost() const {
+    return 3 + row_bytes() / (row_bytes() * static_cast<double>(rows_.size()) > 16e6 ? 9 : 32);
+  }
+  double threshold_cost() const { return 80 + row_bytes() / 8; }
 
   Span suspects_in(Span part) {
     if (part.list == nullptr) {
@@ -104,7 +111,7 @@ class Anchor {
   /// Lists the rows at or below the cutoff. The list serves until the threshold passes that.
   EIGEN_DONT_INLINE void list_suspects(Score cutoff) {
     cutoff_ = static_cast<float>(cutoff);
-
+    credit_ -= listing_cost * static_cast<double>(rows_.size());
     int count = 0;
     for (Index row = 0; row < cosines_.size(); ++row) {
       rank_.coeffRef(row) = count;
@@ -127,17 +134,24 @@ class Anchor {
 
   /// Once an epoch: keep the anchor, set a new one, or stand aside. A new one costs a pass, and is due when the rows
   /// are being scored faster than on average since the last, that pass included, or have cost several passes.
+  /// It must be paid for out of what skipping has saved and a fourteenth of the other work, so a run that gains nothing
+  /// loses little.
   EIGEN_DONT_INLINE void review() {
     const Span all = task_.targets.active();
     const auto recent = static_cast<double>(visits_ - reviewed_);
     const double share = share_to_score(all);
-    const bool pays = share + 10 * static_cast<double>(updates_) / recent < most_work;  // a threshold costs ten rows
+    const double plain = recent * row_cost();
+    const double saving = plain - share * (plain + 3 * recent) - static_cast<double>(updates_) * threshold_cost();
+    const bool pays = saving > 0.3 * plain;
+    credit_ += plain / 14 + (active_ ? saving : 0);
+    const double price = static_cast<double>(all.size) * (row_cost() + 12);
+    const bool affordable = epochs_left_ > 5 && credit_ > price + 3 * listing_cost * static_cast<double>(rows_.size());
     rare_ = 10 * static_cast<double>(updates_) < recent;
     epochs_left_ -= recent / static_cast<double>(all.size);
     reviewed_ = visits_;
     updates_ = 0;
     const bool rising = share * static_cast<double>(visits_) > static_cast<double>(all.size + scored_);
-    const bool due = (rising || scored_ > 8 * period_) && epochs_left_ > 4;
+    const bool due = (rising || scored_ > 8 * period_) && affordable;
 
     if (active_ && pays && !due) return;
 
@@ -146,8 +160,9 @@ class Anchor {
         anchor_.weights.template cast<Score>().squaredNorm() + Score{anchor_.bias[0]} * anchor_.bias[0];
     inverse_length_ = squares > 1e-30 ? 1 / std::sqrt(squares) : 0;
     visits_ = reviewed_ = scored_ = 0;
-    active_ = pays && epochs_left_ > 4 && inverse_length_ > 0;
+    active_ = pays && affordable && inverse_length_ > 0;
     if (!active_) return;
+    credit_ -= price;
     if (cosines_.size() == 0) {
       cosines_.setConstant(rows_.size(), 3);
       suspects_.resize(rows_.size() + 1);
@@ -176,7 +191,8 @@ class Anchor {
 
   Count period_;
   double epochs_left_;
-  Count visits_ = 0;  ///< since the anchor was set, as is scored_
+  double credit_ = 0;  ///< cycles
+  Count visits_ = 0;   ///< since the anchor was set, as is scored_
   Count scored_ = 0;
   Count reviewed_ = 0;
   Count updates_ = 0;  ///< since the last review

@@ -88,8 +88,8 @@ class BlockScores {
       return refined_[k] = Score{dot(rows_[row], planes_.normal(k))} + planes_.bias[k];
     };
     const bool mistake = rule.misses(targets_.label(row), estimates_, coarse, refine, correction);
-    bytes_.wasted((mistake || asked > 0 ? 0.25 : 0) +
-                  static_cast<double>(asked) / static_cast<double>(planes_.count()));
+    bytes_.wasted((mistake || asked > 0 ? 0.75 : 0) +
+                  3 * static_cast<double>(asked) / static_cast<double>(planes_.count()));
     if (asked == 0) {
       if (mistake) prefetch_row(rows_, row);
       return mistake;

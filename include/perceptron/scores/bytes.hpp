@@ -9,13 +9,12 @@
 // |e| is measured for each row. Truncation leaves |f| <= t sqrt(d). Both are computed in floats, whose rounding,
 // and that of the plain score, is covered by adding `slack` |x| |w|.
 
-#include "../core/arithmetic.hpp"
-#include "../core/lanes.hpp"
 #include "../core/pages.hpp"
+#include "../data/survey.hpp"
 
 namespace perceptron::detail {
 
-/// The loops below run over whole chunks, which lets compilers vectorise them at -O2.
+/// The integer loops run over whole chunks, each in a function of its own. That lets GCC vectorise them at -O2.
 inline constexpr Index byte_chunk = 64;
 inline constexpr Index narrowest_for_bytes = 96;
 
@@ -31,12 +30,15 @@ class ByteRows {
   /// With a longer row, the copy must not be used.
   static constexpr double longest = 1e15;
 
-  /// The copy costs about two passes. It pays on wide data that overflows the cache, with wide integer vectors.
-  static bool pays([[maybe_unused]] Index rows, [[maybe_unused]] Index dimension, [[maybe_unused]] Count epochs) {
+  /// It takes wide integer vectors, and wide data that overflows the cache. Making the copy costs about as much as
+  /// reading 600 + 3 d bytes a row; the run must be long enough for that to be under a tenth of it if the copy clears
+  /// nothing. For several planes the rival is a Tile, which is as fast on rows of a few hundred features.
+  static bool pays([[maybe_unused]] Index rows, [[maybe_unused]] Index dimension, [[maybe_unused]] Count epochs,
+                   [[maybe_unused]] bool one_plane) {
 #ifdef EIGEN_VECTORIZE_AVX2
-    constexpr Index bytes = sizeof(Scalar);
-    return bytes <= 8 && dimension >= narrowest_for_bytes && dimension <= 16384 &&
-           rows * dimension * bytes > (Index{32} << 20) && epochs * bytes >= 32;
+    const Index row_bytes = dimension * Index{sizeof(Scalar)};
+    return sizeof(Scalar) <= 8 && dimension >= (one_plane ? narrowest_for_bytes : 512) && dimension <= 16384 &&
+           rows * row_bytes > (Index{32} << 20) && epochs >= 10 * (600 + 3 * dimension) / row_bytes;
 #else
     return false;
 #endif
@@ -47,47 +49,66 @@ class ByteRows {
       : dimension_(dimension),
         bytes_(rows * dimension + byte_chunk),
         roundings_(static_cast<std::size_t>(rows)),
-        scaled_(static_cast<std::size_t>(padded())) {
+        wholes_(static_cast<std::size_t>(padded())) {
     prefer_huge_pages(bytes_.data(), bytes_.size());
     std::fill_n(bytes_.data() + rows * dimension, byte_chunk, 0);
   }
 
   bool empty() const { return roundings_.empty(); }
-  Index padded() const { return (dimension_ + byte_chunk - 1) / byte_chunk * byte_chunk; }
+  Index padded() const { return (dimension_ + byte_chunk - 1) & -byte_chunk; }
   const std::int8_t* row(Index i) const { return bytes_.data() + i * dimension_; }
   const Rounding& rounding(Index i) const { return roundings_[i]; }
 
-  /// Rows must be set in ascending order: each writes a few zeros past its end.
+  /// Rows must be set in ascending order: each writes a few zeros past its end. Checks the row, and returns a bound on
+  /// its length.
   template <class Row>
-  void set(Index i, const Row& x, Scalar length) {
-    const bool in_range = length > 1e-15 && length < longest;
-    Eigen::Map<Deferred<Vector<float>, Real<Scalar>>> values(scaled_.data(), dimension_);
-    if (in_range) {
-      values = x.template cast<float>();
-    } else {
-      values.setZero();
+  Scalar set(Index i, const Row& x) {
+    using Pack = Lanes<Deferred<float, Real<Scalar>>>;
+    std::int8_t* out = bytes_.data() + i * dimension_;
+    // Calls use(j, values) for each vector of the row. The last overlaps the one before it.
+    const auto for_each_vector = [values = x.data(), last = dimension_ - Pack::size](const auto& use)
+                                     PERCEPTRON_INLINE_LAMBDA {
+                                       for (Index j = 0; j < last; j += Pack::size) use(j, Pack::rounded(values + j));
+                                       use(last, Pack::rounded(values + last));
+                                     };
+    Pack top = Pack::all(0);
+    Pack squares = Pack::all(0);
+    for_each_vector([&](Index /*j*/, Pack values) PERCEPTRON_INLINE_LAMBDA {
+      top = top.max(values.abs());
+      squares.add_product(values, values);
+    });
+    const float length = length_from_squares(squares.sum(), dimension_);
+    if (!is_finite(length) || length < 1e-15 || length >= longest) {
+      std::fill_n(out, dimension_, 0);
+      roundings_[i] = {0, 2e-15F, 4e-15F};  // a tiny row is all error
+      return is_finite(length) ? length : checked_length<Scalar>(x, i);
     }
-    const float scale = std::max(values.cwiseAbs().maxCoeff(), 1e-30F) / 127;
-    const float inverse = 1 / scale;
-    std::int8_t* __restrict out = bytes_.data() + i * dimension_;
-    float* __restrict rest = scaled_.data();
-    for (Index j = 0, end = padded(); j < end; ++j) {
-      const float exact = rest[j] * inverse;
-      const int whole = static_cast<int>(exact + 128.5F) - 128;
-      out[j] = static_cast<std::int8_t>(whole);
-      rest[j] = exact - static_cast<float>(whole);
-    }
+    const float scale = top.largest() / 127;
+    const Pack inverse = Pack::all(1 / scale);
+    Pack errors = Pack::all(0);
+    for_each_vector([&](Index j, Pack values) PERCEPTRON_INLINE_LAMBDA {
+      const Pack exact = values * inverse;
+      const Pack whole = exact.whole();
+      errors.add_product(exact - whole, exact - whole);
+      whole.store(wholes_.data() + j);
+    });
+    narrow(out, wholes_.data(), padded());
     const float slack = static_cast<float>(Tolerance<Scalar>(dimension_)(1)) + 1e-5F;
-    const float bound = in_range ? static_cast<float>(length) : 2e-15F;  // a tiny row is all error
-    const float error = in_range ? 1.01F * scale * length_bound(values) + slack * bound : bound;
-    roundings_[i] = {scale, error, bound + error};
+
+    const float error = 1.01F * scale * length_from_squares(errors.sum(), dimension_) + slack * length;
+    roundings_[i] = {scale, error, length + error};
+    return length;
   }
 
  private:
+  EIGEN_DONT_INLINE static void narrow(std::int8_t* __restrict out, const float* __restrict wholes, Index count) {
+    for (Index j = 0; j < (count & -byte_chunk); ++j) out[j] = static_cast<std::int8_t>(static_cast<int>(wholes[j]));
+  }
+
   Index dimension_ = 0;
   Deferred<Vector<std::int8_t>, Real<Scalar>> bytes_;
   List<Rounding> roundings_;
-  List<float> scaled_;
+  List<float> wholes_;
 };
 
 /// Planes in 16 bits, to score ByteRows with.
@@ -111,7 +132,7 @@ class ByteScores {
     const auto inverse = static_cast<Scalar>(1 / scales_[k]);
     const Scalar* __restrict in = w.data();
     std::int16_t* __restrict out = shorts_.data() + k * rows_.padded();
-    const Index whole = w.size() / byte_chunk * byte_chunk;
+    const Index whole = w.size() & -byte_chunk;
     const auto shorten = [&](Index j) { out[j] = static_cast<std::int16_t>(static_cast<int>(in[j] * inverse)); };
 
     for (Index j = 0; j < whole; ++j) shorten(j);
@@ -140,14 +161,15 @@ class ByteScores {
   }
 
   bool at_work() const { return resting_ <= 0; }
-  /// Notes work that the copy did not save, in rows.
+  /// Notes work that the copy did not save, in units of scoring a row without it.
   void wasted(double rows) { wasted_ += rows; }
-  /// While much is wasted, the copy rests, and is tried again later. Returns whether it has begun or ended a rest.
+  /// While much is wasted, the copy rests, for longer after each new try. Returns whether it has begun or ended a rest.
   bool visited(Index rows) {
-    constexpr Count window = 4096;
+    constexpr Count window = 2048;
     if (resting_ > 0) return (resting_ -= rows) <= 0;
-    if ((tried_ += rows) < window) return false;
-    resting_ = 6 * wasted_ > static_cast<double>(tried_) ? 32 * window : 0;
+    if ((tried_ += rows) < window && 2 * wasted_ < window) return false;
+    failures_ = 2 * wasted_ > static_cast<double>(tried_) ? std::min(failures_ + 1, 12) : 0;
+    resting_ = failures_ > 0 ? window << (2 * failures_) : 0;
     tried_ = 0;
     wasted_ = 0;
     return resting_ > 0;
@@ -155,7 +177,7 @@ class ByteScores {
 
  private:
   template <std::size_t Width, Real Score>
-  EIGEN_ALWAYS_INLINE void multiply(Index row, Index k, Score* products) const {
+  EIGEN_DONT_INLINE void multiply(Index row, Index k, Score* products) const {
     const Index padded = rows_.padded();
     const std::int8_t* p = rows_.row(row);
     const std::int16_t* q = shorts_.data() + k * padded;
@@ -178,6 +200,7 @@ class ByteScores {
   Count tried_ = 0;      ///< visits, as is resting_
   Count resting_ = 0;
   double wasted_ = 0;
+  int failures_ = 0;  ///< in a row
 };
 
 /// What the pass that checks the rows leaves for the filters.

@@ -40,7 +40,7 @@ class DenseScores {
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<1>& correction) {
     const Index at = short_ && anchor_.stands_aside() ? scan_short_rows(span, rule) : scan_with_filters(span, rule);
     anchor_.visited(at);
-    if (uses_bytes<Weights::dim> && has_bytes_ && bytes_.visited(at)) measure();
+
     if (at < span.size) correction.moves[0] = {0, targets_.label(span[at])};
     return at;
   }
@@ -66,8 +66,11 @@ class DenseScores {
     }
   }
 
-  /// Doubt may come from loose bounds on |w| and |x|, so they are renewed before the plain score is asked.
+  /// Doubt may come from loose bounds on |w| and |x|, so they are renewed before the plain score is asked. Whole
+  /// numbers often tie exactly, and then no bound would help.
   EIGEN_DONT_INLINE bool misses_near_a_tie(Index row, Score estimate, const Rule& rule) {
+    if (targets_.label(row) * estimate == rule.margin)
+      return rule.misses(targets_.label(row), planes_.score(0, rows_[row]));
     if (!has_bytes()) measure();
     const auto x = rows_[row];
     return rule.misses(targets_.label(row), estimate, tolerance(finite_length(x)), [&] { return planes_.score(0, x); });
@@ -111,10 +114,12 @@ class DenseScores {
     return anchor_.first_mistake(span, [&](Span rows) PERCEPTRON_INLINE_LAMBDA {
       const bool bytes = has_bytes();
       const bool groups = anchor_.mistakes_are_rare() && rows_.dimension() <= 256;
-      return scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
+      const Index found = scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
         if (bytes) return first_uncleared(rows, at, rule);
         return groups ? first_in_doubt<4>(rows, at, doubt) : fetching(rows, at);
       });
+      if (uses_bytes<Weights::dim> && has_bytes_ && bytes_.visited(found + 1)) measure();
+      return found;
     });
   }
 
@@ -164,7 +169,8 @@ class DenseScores {
       const double error = bytes_.estimate(span[at], &product, 1);
       if (!(y * product - error > floor - y * bias)) break;
     }
-    bytes_.wasted(at < span.size ? 1 : 0);  // that row is read twice
+    // That row is read twice, and the wait for it is as long as reading 4 KB.
+    if (at < span.size) bytes_.wasted(1 + 4000.0 / static_cast<double>(rows_.dimension() * Index{sizeof(Scalar)}));
     return at;
   }
 

@@ -162,7 +162,7 @@ Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& 
   }
   std::conditional_t<can_tile, std::optional<FloatPlanes<Scalar>>, bool> floats{};
   if constexpr (can_tile) {
-    if (planes.dimension() >= long_row && labels.size() >= 8) floats.emplace(planes);
+    if (3 * planes.dimension() >= 2 * long_row && labels.size() >= 8) floats.emplace(planes);
   }
   for_each_block<Scalar, Dim>(
       data, batch_block(planes.dimension()), threads, [&](const auto& rows, Span span, Index offset) {

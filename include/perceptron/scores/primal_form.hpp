@@ -24,9 +24,10 @@ class PrimalForm {
   PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
     survey_.epochs = epochs;
     if constexpr (!Source::sparse && uses_bytes<Dim>) {
-      if (ByteRows<Scalar>::pays(targets.active().size, rows.dimension(), epochs)) {
+      if (ByteRows<Scalar>::pays(targets.active().size, rows.dimension(), epochs, Classes == 1)) {
         survey_.bytes = ByteRows<Scalar>(rows.size(), rows.dimension());
-        survey_.longest = survey(rows, targets.active(), [&](const auto&... row) { survey_.bytes.set(row...); });
+        survey_.longest =
+            survey(rows, targets.active(), [&](Index i, const auto& x) { return survey_.bytes.set(i, x); });
         if (survey_.longest >= ByteRows<Scalar>::longest) survey_.bytes = {};
         return;
       }

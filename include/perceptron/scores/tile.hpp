@@ -19,7 +19,7 @@
 namespace perceptron::detail {
 
 /// Rows shorter than this are scored plainly for many classes: adding up the lanes would cost more than the products.
-inline constexpr Index long_row = 32;
+inline constexpr Index long_row = std::max<Index>(32, 12 * Lanes<double>::size);
 
 /// The planes as a Tile reads them: in groups, whose planes take turns a vector at a time. The last vector of a row
 /// overlaps the one before it, so here the overlap is zero.
@@ -29,7 +29,8 @@ class FloatPlanes {
 
  public:
   using Float = Deferred<float, Real<Scalar>>;
-  using Pack = Lanes<Float>;
+  /// A vector comes from at most one cache line of a row. With two, the processor fetches ahead much less well.
+  using Pack = Lanes<Float, (Lanes<Float>::size * sizeof(Scalar) > 64 ? 1 : 0)>;
   static constexpr Index group = 5;
 
   template <class Weights>
@@ -98,7 +99,7 @@ class Tile {
   using Pack = typename FloatPlanes<Scalar>::Pack;
   using Float = typename Pack::Scalar;
   static constexpr Index group = FloatPlanes<Scalar>::group;
-  static constexpr std::size_t tall = many_registers ? 4 : 2;
+  static constexpr std::size_t tall = 2;
 
  public:
   static constexpr Index height = tall;
@@ -175,7 +176,6 @@ class Tile {
         if (First) x[r].store(kept);
         if (First) sum(r, Width).add_product(x[r], x[r]);
         if (FetchingPasses > 0) prefetch_far(next[r] + ((First ? j : width + j) >> (FetchingPasses - 1)));
-        if (FetchingPasses == 1 && Pack::size * sizeof(Scalar) > 64) prefetch_far(next[r] + j + Pack::size / 2);
       });
       unrolled<Width>([&](std::size_t c) PERCEPTRON_INLINE_LAMBDA {
         const Pack w = Pack::load(normals + j * group + static_cast<Index>(c) * Pack::size).held();

@@ -27,11 +27,13 @@ class SeparabilitySearch {
 
   Separability<Scalar> run() {
     const Span all = targets_.active();
-    survey(rows_, all, [&](Index /*row*/, const auto& x, Scalar /*length*/) {
+    survey(rows_, all, [&](Index row, const auto& x) {
+      const auto length = checked_length<Scalar>(x, row);
       double squares = bias_ ? 1 : 0;
       for_each_entry(
           x, [&](Index /*j*/, Scalar value) { squares += static_cast<double>(value) * static_cast<double>(value); });
       proof_.radius = std::max(proof_.radius, squares);
+      return length;
     });
     if (!is_finite(proof_.radius)) fail_overflow("the length of a row");
     proof_.margin_at_most = proof_.radius = std::sqrt(proof_.radius);
