@@ -49,6 +49,11 @@ EIGEN_ALWAYS_INLINE std::array<Scalar, Height> dots(const Pointers<Scalar, Heigh
   constexpr Index size = Pack::size;
   const auto add = [&](Pack& sum, std::size_t r, Index j)
                        PERCEPTRON_INLINE_LAMBDA { sum.add_product(Pack::load(x[r] + j), Pack::load(w + j)); };
+  const auto fetch = [&](Index j, auto vectors) PERCEPTRON_INLINE_LAMBDA {
+    unrolled<(Fetched * decltype(vectors)::value * sizeof(Pack) + 63) / 64>(
+        [&](std::size_t line)
+            PERCEPTRON_INLINE_LAMBDA { prefetch(next + j * Index{Fetched} + line * 64 / sizeof(Scalar)); });
+  };
   std::array<Pack, Height> sums;
   unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA { sums[r] = Pack::all(0); });
   Index j = 0;
@@ -56,14 +61,13 @@ EIGEN_ALWAYS_INLINE std::array<Scalar, Height> dots(const Pointers<Scalar, Heigh
     std::array<Pack, 4> parts{sums[0], sums[0], sums[0], sums[0]};
     for (; j + 4 * size <= count; j += 4 * size) {
       unrolled<4>([&](std::size_t p) PERCEPTRON_INLINE_LAMBDA { add(parts[p], 0, j + static_cast<Index>(p) * size); });
+      fetch(j, std::integral_constant<std::size_t, 4>{});
     }
     sums[0] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
   }
   for (; j + size <= count; j += size) {
     unrolled<Height>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA { add(sums[r], r, j); });
-    unrolled<(Fetched * sizeof(Pack) + 63) / 64>([&](std::size_t line) PERCEPTRON_INLINE_LAMBDA {
-      prefetch(next + j * Index{Fetched} + line * 64 / sizeof(Scalar));
-    });
+    fetch(j, std::integral_constant<std::size_t, 1>{});
   }
   return finish_dots(sums, x, w, j, count);
 }

@@ -83,7 +83,15 @@ int predicted_label(const Scores& estimates, Score tolerance, const Plain& plain
 /// The same from plain scores.
 template <class Scores>
 int predicted_label(const Scores& scores) {
-  return predicted_label(scores, typename Scores::Scalar{0}, [&](Index k) { return scores.coeff(k); });
+  if (scores.size() == 1 || scores.size() > 8)
+    return predicted_label(scores, typename Scores::Scalar{0}, [&](Index k) { return scores.coeff(k); });
+  int best = 0;  // among a few, arithmetic is faster than a branch that cannot be predicted
+  auto top = scores.coeff(0);
+  for (int k = 1; k < scores.size(); ++k) {
+    best += (k - best) * static_cast<int>(scores.coeff(k) > top);
+    top = std::max(top, scores.coeff(k));
+  }
+  return best;
 }
 
 struct Rule {

@@ -68,7 +68,7 @@ struct State {
     return planes;
   }
 
-  /// Sets `reach` from weights that did not come from updates, and returns whether they are all finite.
+  /// Raises `reach` to cover the weights as they stand, and returns whether they are all finite.
   bool measure() {
     bool finite = true;
     const auto take = [&](const auto& values) {
@@ -105,6 +105,9 @@ struct State {
   template <class Target, Real Step, class Row>
   static void require_room_in(const Target& planes, Index k, Step step, const Row& x, bool fit_bias) {
     bool fits = is_finite(step) && (!fit_bias || is_finite(planes.bias[k] + step));
+    if constexpr (Target::binary && Target::dim == Eigen::Dynamic && EigenDense<Row>) {
+      if (fits && is_finite(4 * (length_bound(planes.weights) + std::abs(step) * length_bound(x)))) return;
+    }
     for_each_entry(x, [&, w = planes.normal(k)](Index j, Step value) {
       fits &= is_finite(w.coeff(j) + rounded_product(step, value));
     });

@@ -223,7 +223,8 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   Report train_rows(const Source& rows, const Targets& targets, Index count, bool resumes, const Policy& policy,
                     Observers&... observers) {
     const Count epochs = epoch_limit(policy);
-    PrimalForm<Source, Classes, Dim> form(rows, targets, epochs);
+    const bool runs_own_code_only = !(observers.enabled || ...) && counts_epochs_only(policy);
+    PrimalForm<Source, Classes, Dim> form(rows, targets, epochs, runs_own_code_only && options_.order == Order::Cyclic);
     Learnt scratch = resumes ? Learnt() : fresh(count, rows.dimension());
 
     // An update moves a weight by at most this, and rounding can at most double it.
@@ -234,7 +235,7 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
                     !has_room<Scalar>(reach + stride * visits, form.longest(), rows.dimension())};
 
     // A run that can fail works on a copy. One that cannot does not, so a small batch does not pay for a large model.
-    const bool runs_own_code_only = !(observers.enabled || ...) && counts_epochs_only(policy);
+
     const bool in_place = resumes && !task.may_overflow && runs_own_code_only && std::is_trivially_copyable_v<Source>;
     if (resumes && !in_place) scratch = state_;
     Learnt& state = in_place ? state_ : scratch;
@@ -254,7 +255,11 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
         report = run_classes<Eigen::ColMajor>(state, form, task, threads, policy, observers...);
       }
     }
-    state.reach += stride * static_cast<Score>(report.updates);
+    if (task.may_overflow) {
+      state.measure();
+    } else {
+      state.reach += stride * static_cast<Score>(report.updates);
+    }
     if (!in_place) commit(std::move(scratch));
     return report;
   }

@@ -32,13 +32,16 @@ class ByteRows {
 
   /// It takes wide integer vectors, and wide data that overflows the cache. Making the copy costs about as much as
   /// reading 600 + 3 d bytes a row; the run must be long enough for that to be under a tenth of it if the copy clears
-  /// nothing. For several planes the rival is a Tile, which is as fast on rows of a few hundred features.
+  /// nothing. For several planes the rival is a Tile, which is as fast on floats, and on rows of a few hundred
+  /// features.
   static bool pays([[maybe_unused]] Index rows, [[maybe_unused]] Index dimension, [[maybe_unused]] Count epochs,
                    [[maybe_unused]] bool one_plane) {
 #ifdef EIGEN_VECTORIZE_AVX2
     const Index row_bytes = dimension * Index{sizeof(Scalar)};
-    return sizeof(Scalar) <= 8 && dimension >= (one_plane ? narrowest_for_bytes : 512) && dimension <= 16384 &&
-           rows * row_bytes > (Index{32} << 20) && epochs >= 10 * (600 + 3 * dimension) / row_bytes;
+    return sizeof(Scalar) <= 8 &&
+           (one_plane ? dimension >= narrowest_for_bytes : sizeof(Scalar) == 8 && dimension >= 512) &&
+           dimension <= 16384 && rows * row_bytes > (Index{32} << 20) &&
+           epochs >= 10 * (600 + 3 * dimension) / row_bytes;
 #else
     return false;
 #endif

@@ -4,6 +4,7 @@
 
 #include "anchor.hpp"
 #include "bytes.hpp"
+#include "estimate.hpp"
 #include "plain.hpp"
 
 namespace perceptron::detail {
@@ -28,7 +29,7 @@ class DenseScores {
         targets_(task.targets),
         longest_(survey.longest),
         tolerance_(rows.dimension()),
-        plain_(rows, planes, task),
+
         anchor_(rows, planes, task, survey.epochs),
         bytes_(survey.bytes, 1),
 
@@ -83,8 +84,8 @@ class DenseScores {
   };
   Band band(const Rule& rule) const { return {rule.margin - tolerance(longest_), rule.margin + tolerance(longest_)}; }
 
-  EIGEN_ALWAYS_INLINE bool misses(Index row, Band doubt, const Rule& rule) {
-    const Score estimate = dot(rows_[row], planes_.weights) + Score{planes_.bias[0]};
+  EIGEN_ALWAYS_INLINE bool misses(Index row, Scalar product, Band doubt, const Rule& rule) {
+    const Score estimate = product + Score{planes_.bias[0]};
     const Score lead = targets_.label(row) * estimate;
     return !(lead > doubt.above) && (lead < doubt.below || misses_near_a_tie(row, estimate, rule));
   }
@@ -95,7 +96,19 @@ class DenseScores {
     const Band doubt = band(rule);
     for (Index at = 0; at < span.size; ++at) {
       at = next(at, doubt);
-      if (at == span.size || misses(span[at], doubt, rule)) return at;
+      if (at == span.size || misses(span[at], dot(rows_[span[at]], planes_.weights), doubt, rule)) return at;
+    }
+    return span.size;
+  }
+
+  /// Each row fetches a later one while it is multiplied, which keeps memory busy throughout.
+  Index scan_wide_rows(Span span, const Rule& rule) {
+    const Band doubt = band(rule);
+    for (Index at = 0; at < span.size; ++at) {
+      const Scalar* x = rows_[span[at]].data();
+      const Scalar product =
+          dots<Scalar, 1, 1>({x}, planes_.weights.data(), planes_.dimension(), row_ahead(rows_, span, at, x))[0];
+      if (misses(span[at], product, doubt, rule)) return at;
     }
     return span.size;
   }
@@ -109,15 +122,24 @@ class DenseScores {
                 [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA { return first_in_doubt<6>(rows, at, doubt); });
   }
 
+  /// For a run in which a row may be bad or a score may overflow.
+  Index scan_with_checks(Span span, const Rule& rule) const {
+    return for_each_estimate(planes_, rows_, span, 0, [&](Index row, const auto& x, const Estimate<Score>& score) {
+      return !rule.misses(targets_.label(row), score.value, score.tolerance, [&] { return planes_.score(0, x); });
+    });
+  }
+
   EIGEN_DONT_INLINE Index scan_with_filters(Span span, const Rule& rule) {
-    if (Correction<1> unused(1); !filtered_) return plain_.first_mistake(span, rule, unused);
+    if (!filtered_) return scan_with_checks(span, rule);
     return anchor_.first_mistake(span, [&](Span rows) PERCEPTRON_INLINE_LAMBDA {
       const bool bytes = has_bytes();
       const bool groups = anchor_.mistakes_are_rare() && rows_.dimension() <= 256;
-      const Index found = scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
-        if (bytes) return first_uncleared(rows, at, rule);
-        return groups ? first_in_doubt<4>(rows, at, doubt) : fetching(rows, at);
-      });
+      const bool wide = !bytes && !groups && rows_.dimension() >= wide_row;
+      const Index found =
+          wide ? scan_wide_rows(rows, rule) : scan(rows, rule, [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA {
+            if (bytes) return first_uncleared(rows, at, rule);
+            return groups ? first_in_doubt<4>(rows, at, doubt) : fetching(rows, at);
+          });
       if (uses_bytes<Weights::dim> && has_bytes_ && bytes_.visited(found + 1)) measure();
       return found;
     });
@@ -179,7 +201,7 @@ class DenseScores {
   const Targets& targets_;
   Score longest_;
   Tolerance<Scalar> tolerance_;
-  PlainScores<Source, Weights> plain_;
+
   Anchor<Source, Weights> anchor_;
   ByteScores<Scalar> bytes_;
 

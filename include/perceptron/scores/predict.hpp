@@ -3,41 +3,11 @@
 // Labels and scores of hyperplanes, for one row and for many. Labels are those of the plain scores.
 
 #include "../data/adapt.hpp"
+#include "estimate.hpp"
 #include "plain.hpp"
 #include "tile.hpp"
 
 namespace perceptron::detail {
-
-/// A score of one plane, and how far from it the plain score can be.
-template <Real Score>
-struct Estimate {
-  Score value;
-  Score tolerance;
-};
-
-/// One plane is scored by dot products from this many dense features.
-inline constexpr Index wide_row = 64;
-
-/// `length` is at least |w|, and `next` is a row to start loading.
-template <Real Scalar, int Dim>
-EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate_wide(const Planes<Scalar, 1, Dim>& plane, Scalar length,
-                                                         const DenseRow<Scalar, Dim>& x, const Scalar* next,
-                                                         Index row) {
-  using Score = Wide<Scalar>;
-  const Tolerance<Scalar> tolerance(x.size());
-  const auto [squares, product] = dots<Scalar, 2, 1>({x.data(), plane.weights.data()}, x.data(), x.size(), next);
-  const Score magnitude = Score{length_from_squares(squares, x.size())} * length + std::abs(plane.bias[0]);
-  if (tolerance.holds(magnitude)) return {Score{product} + plane.bias[0], tolerance(magnitude)};
-  return {checked_score(plane.score(0, x), x, row), 0};
-}
-
-template <Real Scalar, int Dim, class Row>
-EIGEN_ALWAYS_INLINE Estimate<Wide<Scalar>> estimate(const Planes<Scalar, 1, Dim>& plane, const Row& x, Index row) {
-  if constexpr (EigenDense<Row> && (Dim == Eigen::Dynamic || Dim >= wide_row)) {
-    if (x.size() >= wide_row) return estimate_wide<Scalar>(plane, length_bound(plane.weights), x, x.data(), row);
-  }
-  return {checked_score(plane.score(0, x), x, row), 0};
-}
 
 /// Fills `scores` with the plain score of each plane.
 template <class Weights, class Row, class Scores>
@@ -116,19 +86,6 @@ auto decide_all(const Planes<Scalar, Classes, Dim>& planes, const Data& data, in
   return scores;
 }
 
-template <Real Scalar, int Dim>
-void predict_wide(const Planes<Scalar, 1, Dim>& plane, const DenseRows<Scalar, Dim>& rows, Span span, Index offset,
-                  Vector<int>& labels) {
-  const Scalar length = length_bound(plane.weights);
-  const Index ahead = 1 + 512 / rows.dimension();
-  for (Index at = 0; at < span.size; ++at) {
-    const auto x = rows[span[at]];
-    const Scalar* next = rows[span[std::min(at + ahead, span.size - 1)]].data();
-    const auto [value, tolerance] = estimate_wide(plane, length, x, next, offset + span[at]);
-    labels[offset + span[at]] = predicted_sign(value, tolerance, [&] { return plane.score(0, x); });
-  }
-}
-
 /// Predicts long dense rows a Tile at a time.
 template <Real Scalar, Rows Source>
 void predict_by_tiles(const Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic>& planes, const FloatPlanes<Scalar>& floats,
@@ -169,8 +126,14 @@ Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& 
         if constexpr (can_tile) {
           if (floats) return predict_by_tiles(planes, *floats, rows, span, offset, labels);
         }
-        if constexpr (Classes == 1 && (Dim == Eigen::Dynamic || Dim >= wide_row) && requires { rows.stride; }) {
-          if (planes.dimension() >= wide_row) return predict_wide(planes, rows, span, offset, labels);
+        if constexpr (Classes == 1 && (Dim == Eigen::Dynamic || Dim >= wide_row) && !has_sparse_rows<Data>) {
+          if (planes.dimension() >= wide_row) {
+            for_each_estimate(planes, rows, span, offset, [&](Index row, const auto& x, const auto& score) {
+              labels[offset + row] = predicted_sign(score.value, score.tolerance, [&] { return planes.score(0, x); });
+              return true;
+            });
+            return;
+          }
         }
         Vector<Wide<Scalar>, Classes> scores = Vector<Wide<Scalar>, Classes>::Zero(planes.count());
         for (Index at = 0; at < span.size; ++at) {

@@ -21,8 +21,16 @@ class PrimalForm {
   static constexpr bool filtered = !Source::sparse && uses_filters<Dim>;
 
  public:
-  PrimalForm(const Source& rows, const Targets& targets, Count epochs) : rows_(rows) {
+  /// `may_fail_late` says that the run will visit every row, and that nobody can tell when it fails.
+  PrimalForm(const Source& rows, const Targets& targets, Count epochs, bool may_fail_late) : rows_(rows) {
     survey_.epochs = epochs;
+    // A pass of its own would be much of a short run on wide rows. With no bound on them, each is checked as it is
+    // scored.
+    if (Classes == 1 && filtered && may_fail_late && epochs <= 3 && rows.dimension() >= wide_row &&
+        rows.size() * rows.dimension() > (1 << 20)) {
+      survey_.longest = std::numeric_limits<Scalar>::max();
+      return;
+    }
     if constexpr (!Source::sparse && uses_bytes<Dim>) {
       if (ByteRows<Scalar>::pays(targets.active().size, rows.dimension(), epochs, Classes == 1)) {
         survey_.bytes = ByteRows<Scalar>(rows.size(), rows.dimension());
