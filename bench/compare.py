@@ -51,6 +51,12 @@ def output(*command):
     return subprocess.run(list(map(str, command)), env=ENVIRONMENT, check=True, stdout=subprocess.PIPE, text=True, cwd=ROOT).stdout
 
 
+def seconds_for(*command):
+    start = time.perf_counter()
+    output(*command)
+    return time.perf_counter() - start
+
+
 def set_up():
     if not shutil.which("micromamba"):
         sys.exit("compare.py needs micromamba on the PATH")
@@ -135,9 +141,7 @@ def file_to_model(data):
     def best(*command):
         times = []
         while len(times) < 3 and sum(times) < 1:
-            start = time.perf_counter()
-            output(*command)
-            times.append(time.perf_counter() - start)
+            times.append(seconds_for(*command))
         return {"seconds": min(times)}
 
     program, model, rows = ROOT / "build/bench/perceptron", SCRATCH / "model", []
@@ -149,6 +153,29 @@ def file_to_model(data):
         row.append(ms(best("liblinear-train", "-q", "-B", 1, "-s", fastest, data / name, model)))
         rows.append([*row, f"{float(output('liblinear-predict', data / f'{name}.t', model, os.devnull).split()[2][:-1]):.1f}%"])
     table(["file", "one thread, no estimate", "defaults", "test accuracy", "LIBLINEAR", "test accuracy"], rows)
+
+
+def compile_times():
+    """The README's example, against the least that a program can do with Eigen/Core and against the same example on it."""
+    start = "#include <iostream>\n#include <Eigen/Core>\nint main() { "
+    sources = {
+        "the README's example": (ROOT / "examples/readme.cpp").read_text(),
+        "the same by hand, on `Eigen/Core`": start + """
+            const Eigen::MatrixXd x{{3, 3}, {4, 3}, {1, 1}};
+            const Eigen::Vector3d y{1, 1, -1};
+            Eigen::VectorXd w = Eigen::VectorXd::Zero(2);
+            double b = 0;
+            for (bool clean = false; !std::exchange(clean, true);)
+              for (int i = 0; i < 3; ++i)
+                if (y[i] * (x.row(i).dot(w) + b) <= 0) w += y[i] * x.row(i).transpose(), b += y[i], clean = false;
+            std::cout << w.transpose() << b << (w.dot(Eigen::Vector2d{4, 3}) + b > 0); }""",
+        "printing one dot product, on `Eigen/Core`": start + "Eigen::Vector2d w{1, 1}, x{4, 3}; std::cout << w.transpose() << w.dot(x); }",
+    }
+    flags, times = output("pkg-config", "--cflags", "eigen3").split(), dict.fromkeys(sources, math.inf)
+    for name in [*sources] * 9:
+        (SCRATCH / "timed.cpp").write_text("#include <utility>\n" + sources[name])
+        times[name] = min(times[name], seconds_for("c++", "-std=c++20", "-O2", "-Iinclude", *flags, SCRATCH / "timed.cpp", "-o", SCRATCH / "timed"))
+    table(["program", "seconds", "the README's example takes"], [[name, f"{t:.2f}", f"{max(times.values()) / t:.2f}x"] for name, t in times.items()])
 
 
 def main():
@@ -195,6 +222,7 @@ def main():
         chart(arguments.chart, [(HEADLINE[name][0], ratios[name]) for name in headline])
     if not arguments.only:
         file_to_model(data)
+        compile_times()
 
 
 if __name__ == "__main__":

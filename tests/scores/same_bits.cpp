@@ -146,6 +146,20 @@ TEST_CASE("the 8-bit copy changes nothing for many classes") {
   }
 }
 
+TEST_CASE("a short run on wide rows, which checks them as it goes, is the same to its caller") {
+  Sample<float> data(2, 11000, 100);
+  pc::Perceptron<float> model;
+  check_equal(model, data.dense(), PlainLoop(data, 1, {}, 2), 2);
+  model.partial_fit(data.dense());
+  const Values before = values(planes_of(model));
+  const float sound = std::exchange(data.x(10999, 3), std::numeric_limits<float>::infinity());
+  CHECK_THROWS_WITH(model.partial_fit(data.dense()), says("row 10999, column 3"));
+  CHECK(values(planes_of(model)) == before);
+  data.x(10999, 3) = sound;
+  model.partial_fit(data.dense(), pc::stop::MaxEpochs{4});
+  CHECK(values(planes_of(model)) == values(PlainLoop(data, 1, {}, 5).planes));
+}
+
 TEST_CASE("many sparse weights, which are fetched ahead, give the same scores") {
   const Sample<double> data(5, 40, 8000, 20);
   const PlainLoop plain(data, 20, {}, 2);

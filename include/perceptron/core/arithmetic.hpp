@@ -49,11 +49,14 @@ EIGEN_ALWAYS_INLINE Wide<Scalar> plain_score(const Row& x, const Weights& weight
   return sum + bias;
 }
 
+/// An Eigen vector whose values lie together.
 template <class T, class Scalar>
 concept Contiguous = HasAddress<T> && T::InnerStrideAtCompileTime == 1 && std::same_as<typename T::Scalar, Scalar>;
 
 template <EigenDense X, Contiguous<typename X::Scalar> W>
-EIGEN_ALWAYS_INLINE typename X::Scalar dot(const X& x, const W& w) {
+requires Contiguous<X, typename X::Scalar>
+
+    EIGEN_ALWAYS_INLINE typename X::Scalar dot(const X& x, const W& w) {
   return dots<typename X::Scalar, 1>({x.data()}, w.data(), x.size())[0];
 }
 

@@ -39,7 +39,7 @@ auto packet_of() {
   }
 }
 
-/// The widest vector of Scalar, or that halved `Halvings` times.
+/// The widest vector of S, or that halved `Halvings` times.
 template <Real S, int Halvings = 0>
 struct Lanes {
   using Scalar = S;

@@ -46,8 +46,9 @@ struct SparseRows {
   SparseRow<Scalar, Column> operator[](Index i) const {
     const auto start = static_cast<Index>(starts[i]);
     Index count = starts[i + 1] - start;
-    if (counts != nullptr) [[unlikely]]
+    if (counts != nullptr) [[unlikely]] {
       count = counts[i];
+    }
     return {values + start, columns + start, count, width, counts == nullptr ? starts[height] - starts[i + 1] : 0};
   }
 };

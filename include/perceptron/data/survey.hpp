@@ -22,10 +22,9 @@ Scalar checked_length(const Row& x, Index row) {
 }
 
 /// Checks short consecutive rows as if they were one, which spares each its own loop. Returns a bound on their lengths,
-/// or nothing if they must be checked one by one.
+/// or nothing if they must be checked one by one. A few fixed features have no loop to spare.
 template <Real Scalar, int Dim>
-requires(Dim == Eigen::Dynamic || Dim > 4) std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows,
-                                                                                 Span span) {
+std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows, Span span) requires(Dim<0 || Dim> 4) {
   if (rows.stride != rows.width) return std::nullopt;
   return length_bound(DenseRow<Scalar>(rows[span.first].data(), span.size * rows.width));
 }

@@ -14,7 +14,7 @@ namespace perceptron::detail {
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Reads the commonest numbers from text that is sure to end in a non-digit, and returns where it stopped, or null to
-/// leave the text to `parse_number`. Up to 15 digits and a power of ten up to 22 are both exact in a double, so one
+/// leave the text to `parse_number`. Digits up to 2^53 and a power of ten up to 22 are both exact in a double, so one
 /// multiplication or division rounds correctly (Clinger, 1990).
 EIGEN_ALWAYS_INLINE const char* parse_short(const char* text, double& value) {
   static constexpr std::array<double, 23> powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,

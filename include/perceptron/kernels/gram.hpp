@@ -26,8 +26,9 @@ void fill_columns(const Source& rows, Span span, const Held& panel, const List<t
       for (Index place = 0; place < panel.size(); ++place) columns[place][row] = values.coeff(place);
       // The processor cannot follow so many streams, so the columns take turns to ask for their next lines.
       constexpr Index line = 64 / sizeof(Scalar);
-      for (Index place = at % line; place < panel.size() && row + 2 * line < rows.size(); place += line)
+      for (Index place = at % line; place < panel.size() && row + 2 * line < rows.size(); place += line) {
         prefetch(columns[place] + row + 2 * line);
+      }
     });
   });
 }
@@ -114,7 +115,8 @@ class Gram {
   Scalar* new_column() {
     const Index stride = (blocks_of(rows_.size(), 16) | 1) * 16;  // odd, so that columns do not share cache sets
     if (left_in_slab_ == 0) {
-      left_in_slab_ = std::clamp<Index>((Index{1} << 24U) / stride, 1, active_.size);
+      const Index most = std::min(std::max<Index>(room_, 0) + panel_width, active_.size);
+      left_in_slab_ = std::clamp<Index>((Index{1} << 24U) / stride, 1, most);
       slabs_.emplace_back(left_in_slab_ * stride);
       prefer_huge_pages(slabs_.back().data(), slabs_.back().size());
     }

@@ -48,15 +48,17 @@ class Learner {
       const Index k = Weights::binary ? 0 : plane;
       const auto step = step_of<Scalar>(sign, task_.options, task_.targets.weight(row));
       const Count visits = state_.history[k].visits + visits_before;
-      if (task_.may_overflow) [[unlikely]]
+      if (task_.may_overflow) [[unlikely]] {
         state_.require_room(k, step, scores_.direction(row), visits, task_.options);
+      }
       state_.update(k, step, x, visits, task_.options);
       scores_.moved(k, row, step);
     }
     last_row_ = row;
     const Count updates = Weights::binary || task_.rule.joint ? 1 : correction_.count;
-    if (keep() == Keep::Pocket) [[unlikely]]
+    if (keep() == Keep::Pocket) [[unlikely]] {
       try_pocket();
+    }
     return updates;
   }
 

@@ -40,8 +40,9 @@ class RowOrder {
 
   /// The next rows: at least one, at most `most`.
   Span next(Index most) {
-    if (order_ == Order::RandomMistake) [[unlikely]]
+    if (order_ == Order::RandomMistake) [[unlikely]] {
       most = draw_ahead(most);
+    }
     return sequence_.part(position_.cursor, most);
   }
 
@@ -49,8 +50,9 @@ class RowOrder {
   void advance(Index right, bool mistake) {
     position_.cursor += right + (mistake && order_ != Order::RepeatUntilCorrect ? 1 : 0);
     if (position_.cursor == size()) position_.cursor = 0;
-    if (mistake && order_ == Order::RandomMistake) [[unlikely]]
+    if (mistake && order_ == Order::RandomMistake) [[unlikely]] {
       restart();
+    }
   }
 
  private:

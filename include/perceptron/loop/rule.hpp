@@ -83,8 +83,9 @@ int predicted_label(const Scores& estimates, Score tolerance, const Plain& plain
 /// The same from plain scores.
 template <class Scores>
 int predicted_label(const Scores& scores) {
-  if (scores.size() == 1 || scores.size() > 8)
+  if (scores.size() == 1 || scores.size() > 8) {
     return predicted_label(scores, typename Scores::Scalar{0}, [&](Index k) { return scores.coeff(k); });
+  }
   int best = 0;  // among a few, arithmetic is faster than a branch that cannot be predicted
   auto top = scores.coeff(0);
   for (int k = 1; k < scores.size(); ++k) {
@@ -163,8 +164,9 @@ struct Rule {
  private:
   template <Real Score>
   EIGEN_ALWAYS_INLINE bool falls_short(Score lead, bool wins_tie) const {
-    if (lead > margin) [[likely]]
+    if (lead > margin) [[likely]] {
       return false;
+    }
     return !counts_predictions || !wins_tie || lead < margin;
   }
 

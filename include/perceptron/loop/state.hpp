@@ -106,6 +106,7 @@ struct State {
   static void require_room_in(const Target& planes, Index k, Step step, const Row& x, bool fit_bias) {
     bool fits = is_finite(step) && (!fit_bias || is_finite(planes.bias[k] + step));
     if constexpr (Target::binary && Target::dim == Eigen::Dynamic && EigenDense<Row>) {
+      // Lengths come from vectors, and nearly always settle it.
       if (fits && is_finite(4 * (length_bound(planes.weights) + std::abs(step) * length_bound(x)))) return;
     }
     for_each_entry(x, [&, w = planes.normal(k)](Index j, Step value) {

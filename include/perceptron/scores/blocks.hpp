@@ -31,7 +31,7 @@ class BlockScores {
     for (Index at = 0; at < span.size; ++at) {
       if (has_bytes_ && bytes_.visited(1)) measure_all();
       const Span rest = span.from(at);
-      if (uses_bytes() ? misses_by_bytes(rest, rule, correction) : misses_by_tile(rest, rule, correction)) return at;
+      if (on_bytes() ? misses_by_bytes(rest, rule, correction) : misses_by_tile(rest, rule, correction)) return at;
     }
     return span.size;
   }
@@ -39,13 +39,13 @@ class BlockScores {
   auto direction(Index row) const { return rows_[row]; }
 
   void moved(Index k, Index /*row*/, Scalar /*step*/) {
-    if (uses_bytes()) return bytes_.set(k, planes_.normal(k), finite_length(planes_.normal(k)));
+    if (on_bytes()) return bytes_.set(k, planes_.normal(k), finite_length(planes_.normal(k)));
     floats_.set(k, planes_.normal(k).data(), planes_.bias[k]);
     if (std::find(moved_.begin(), moved_.end(), k) == moved_.end()) moved_.push_back(k);
   }
 
  private:
-  bool uses_bytes() const { return has_bytes_ && bytes_.at_work(); }
+  bool on_bytes() const { return has_bytes_ && bytes_.at_work(); }
 
   void measure_all() {
     for (Index k = 0; k < planes_.count(); ++k) moved(k, 0, 0);

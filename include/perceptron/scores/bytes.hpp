@@ -69,11 +69,12 @@ class ByteRows {
     using Pack = Lanes<Deferred<float, Real<Scalar>>>;
     std::int8_t* out = bytes_.data() + i * dimension_;
     // Calls use(j, values) for each vector of the row. The last overlaps the one before it.
-    const auto for_each_vector = [values = x.data(), last = dimension_ - Pack::size](const auto& use)
-                                     PERCEPTRON_INLINE_LAMBDA {
-                                       for (Index j = 0; j < last; j += Pack::size) use(j, Pack::rounded(values + j));
-                                       use(last, Pack::rounded(values + last));
-                                     };
+    const auto for_each_vector = [&](const auto& use) PERCEPTRON_INLINE_LAMBDA {
+      const Index last = dimension_ - Pack::size;
+      const Scalar* values = x.data();
+      for (Index j = 0; j < last; j += Pack::size) use(j, Pack::rounded(values + j));
+      use(last, Pack::rounded(values + last));
+    };
     Pack top = Pack::all(0);
     Pack squares = Pack::all(0);
     for_each_vector([&](Index /*j*/, Pack values) PERCEPTRON_INLINE_LAMBDA {
@@ -97,7 +98,6 @@ class ByteRows {
     });
     narrow(out, wholes_.data(), padded());
     const float slack = static_cast<float>(Tolerance<Scalar>(dimension_)(1)) + 1e-5F;
-
     const float error = 1.01F * scale * length_from_squares(errors.sum(), dimension_) + slack * length;
     roundings_[i] = {scale, error, length + error};
     return length;
@@ -137,7 +137,6 @@ class ByteScores {
     std::int16_t* __restrict out = shorts_.data() + k * rows_.padded();
     const Index whole = w.size() & -byte_chunk;
     const auto shorten = [&](Index j) { out[j] = static_cast<std::int16_t>(static_cast<int>(in[j] * inverse)); };
-
     for (Index j = 0; j < whole; ++j) shorten(j);
     for (Index j = whole; j < w.size(); ++j) shorten(j);
   }

@@ -32,7 +32,6 @@ class DenseScores {
 
         anchor_(rows, planes, task, survey.epochs),
         bytes_(survey.bytes, 1),
-
         filtered_(!task.may_overflow && tolerance_.holds(0)),
         has_bytes_(filtered_ && !survey.bytes.empty()) {
     measure();
@@ -41,7 +40,6 @@ class DenseScores {
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<1>& correction) {
     const Index at = short_ && anchor_.stands_aside() ? scan_short_rows(span, rule) : scan_with_filters(span, rule);
     anchor_.visited(at);
-
     if (at < span.size) correction.moves[0] = {0, targets_.label(span[at])};
     return at;
   }
@@ -70,8 +68,9 @@ class DenseScores {
   /// Doubt may come from loose bounds on |w| and |x|, so they are renewed before the plain score is asked. Whole
   /// numbers often tie exactly, and then no bound would help.
   EIGEN_DONT_INLINE bool misses_near_a_tie(Index row, Score estimate, const Rule& rule) {
-    if (targets_.label(row) * estimate == rule.margin)
+    if (targets_.label(row) * estimate == rule.margin) {
       return rule.misses(targets_.label(row), planes_.score(0, rows_[row]));
+    }
     if (!has_bytes()) measure();
     const auto x = rows_[row];
     return rule.misses(targets_.label(row), estimate, tolerance(finite_length(x)), [&] { return planes_.score(0, x); });
@@ -115,8 +114,9 @@ class DenseScores {
 
   /// The one scan that is inlined into the training loop, where mistakes come every few nanoseconds.
   EIGEN_ALWAYS_INLINE Index scan_short_rows(Span span, const Rule& rule) {
-    if (span.list != nullptr)
+    if (span.list != nullptr) {
       return scan(span, rule, [&](Index at, Band) PERCEPTRON_INLINE_LAMBDA { return fetching(span, at); });
+    }
     const Span rows = Span::consecutive(span.first, span.size);
     return scan(rows, rule,
                 [&](Index at, Band doubt) PERCEPTRON_INLINE_LAMBDA { return first_in_doubt<6>(rows, at, doubt); });
@@ -204,7 +204,6 @@ class DenseScores {
 
   Anchor<Source, Weights> anchor_;
   ByteScores<Scalar> bytes_;
-
   bool filtered_;
   bool has_bytes_;
   bool far_ = rows_.size() * rows_.dimension() > (1 << 17);  ///< the rows do not fit the nearer caches

@@ -56,8 +56,9 @@ EIGEN_ALWAYS_INLINE Index for_each_estimate(const Planes<Scalar, 1, Dim>& plane,
   const Scalar length = length_bound(plane.weights);
   for (Index at = 0; at < span.size; ++at) {
     const auto x = rows[span[at]];
-    if (!use(span[at], x, estimate_wide(plane, length, x, row_ahead(rows, span, at, x.data()), offset + span[at])))
+    if (!use(span[at], x, estimate_wide(plane, length, x, row_ahead(rows, span, at, x.data()), offset + span[at]))) {
       return at;
+    }
   }
   return span.size;
 }

@@ -32,8 +32,8 @@ EIGEN_ALWAYS_INLINE void score_classes(const Weights& planes, const Row& x, Inde
   if constexpr (!EigenDense<Row>) {
     // Weights that overflow the nearer caches are asked for some entries early, on into the next row.
     constexpr Index ahead = 32;
-    for (const Index end = planes.weights.size() > (1 << 17) && x.following >= ahead ? x.count : 0; done < end;
-         ++done) {
+    const bool fetches = planes.weights.size() > (1 << 17) && x.following >= ahead;
+    for (; fetches && done < x.count; ++done) {
       const auto* coming = weights + x.columns[done + ahead] * stride + first;
       constexpr std::size_t lines = (Width * Groups * sizeof(*weights) + 63) / 64;
       unrolled<lines>([&](std::size_t line)
@@ -61,7 +61,6 @@ void plain_scores(const Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic>& planes, 
     score_classes<4, 2>(planes, x, 0, count, scores);
   } else if (count <= 16) {
     score_classes<8, 2>(planes, x, 0, count, scores);
-
   } else {
     const Index width = std::min<Index>(count, 24);
     for (Index first = 0; first < count; first += width) {
@@ -84,7 +83,6 @@ template <Index Count = 1, Rows Source>
 EIGEN_ALWAYS_INLINE void fetch_ahead(const Source& rows, const Targets& targets, Span span, Index at) {
   const Index ahead = at + (Source::sparse ? 8 : rows.dimension() > 256 ? 2 : rows.dimension() > 32 ? 12 : 32);
   if (ahead + Count > span.size) return;
-
   for (Index next = ahead; next < ahead + Count; ++next) {
     prefetch_row(rows, span[next]);
     prefetch(targets.label_address(span[next]));
@@ -106,8 +104,9 @@ class PlainScores {
 
   EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
     if constexpr (Weights::binary && Source::sparse) {
-      if (span.list == nullptr && !task_.may_overflow)
+      if (span.list == nullptr && !task_.may_overflow) {
         return scan<false>(Span::consecutive(span.first, span.size), rule, correction);
+      }
     }
     return scan<true>(span, rule, correction);
   }
@@ -127,8 +126,9 @@ class PlainScores {
       if constexpr (Weights::binary) {
         const Score score = planes_.score(0, x);
         if (General && task_.may_overflow) checked_score(score, rows_[row], row);
-        if (!rule.misses(label, score)) [[likely]]
+        if (!rule.misses(label, score)) [[likely]] {
           continue;
+        }
         correction.moves[0] = {0, label};
         return at;
       } else {

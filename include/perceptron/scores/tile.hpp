@@ -18,7 +18,8 @@
 
 namespace perceptron::detail {
 
-/// Rows shorter than this are scored plainly for many classes: adding up the lanes would cost more than the products.
+/// Shorter rows are scored plainly for many classes: adding up the lanes would cost more than the products. Prediction
+/// has no planes to round again, and gains from two thirds of this.
 inline constexpr Index long_row = std::max<Index>(32, 12 * Lanes<double>::size);
 
 /// The planes as a Tile reads them: in groups, whose planes take turns a vector at a time. The last vector of a row
@@ -129,7 +130,8 @@ class Tile {
       pass<group, false, 2>(planes, group);
     }
     for (Index k = count_ <= group + 2 ? group : 2 * group; k < count_; k += group) {
-      count_ - k <= 2 ? pass<2>(planes, k) : pass<group>(planes, k);
+      if (count_ - k <= 2) return pass<2>(planes, k);
+      pass<group>(planes, k);
     }
   }
 
@@ -138,8 +140,9 @@ class Tile {
     const float* x = rows_.data() + r * Pack::size;
     const float* w = planes.normal(k);
     Pack sum = Pack::all(0);
-    for (Index j = 0; j < planes.width(); j += Pack::size)
+    for (Index j = 0; j < planes.width(); j += Pack::size) {
       sum.add_product(Pack::load(x + j * height), Pack::load(w + j * group));
+    }
     products_[r * stride_ + k] = sum.sum();
   }
 
@@ -156,7 +159,6 @@ class Tile {
 
  private:
   /// The products with Width planes from the k-th. The First pass also rounds the rows and sums their squares.
-
   template <std::size_t Width, bool First = false, int FetchingPasses = 0>
   EIGEN_DONT_INLINE void pass(const FloatPlanes<Scalar>& planes, Index k) {
     const Index width = planes.width();
@@ -165,9 +167,10 @@ class Tile {
     float* rows = rows_.data();
     const Pointers<Scalar, tall> sources = sources_;
     const Pointers<Scalar, tall> next = next_;
-    std::array<Pack, tall*(Width + 1)> sums;
+    constexpr std::size_t count = (Width + 1) * tall;
+    std::array<Pack, count> sums;
     const auto sum = [&](std::size_t r, std::size_t c) PERCEPTRON_INLINE_LAMBDA -> Pack& { return sums[c * tall + r]; };
-    unrolled<tall*(Width + 1)>([&](std::size_t i) PERCEPTRON_INLINE_LAMBDA { sums[i] = Pack::all(0); });
+    unrolled<count>([&](std::size_t i) PERCEPTRON_INLINE_LAMBDA { sums[i] = Pack::all(0); });
     const auto step = [&](Index j, Index from) PERCEPTRON_INLINE_LAMBDA {
       std::array<Pack, tall> x;
       unrolled<tall>([&](std::size_t r) PERCEPTRON_INLINE_LAMBDA {
