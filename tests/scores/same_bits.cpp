@@ -132,7 +132,7 @@ TEST_CASE("the 8-bit copy changes nothing for many classes") {
     const int classes = std::array{2, 7, 3, 3, 4}[seed];
     Sample<double> data(1, 8200, 520, classes, std::array{0, 2, 90, 0, 5}[seed]);
     // Classes that lie apart are learnt soon, which keeps the copy at work.
-    for (pc::Index i = 0; i < 8200 && seed != 2; ++i) data.x.row(i).segment(8 * data.y[i], 8).array() += 0.4;
+    for (pc::Index i = 0; i < 8200 && seed != 2; ++i) data.x.row(i).segment(pc::Index{8} * data.y[i], 8).array() += 0.4;
     data.x.row(20).setZero();
     if (seed == 3) data.x.row(9) *= 1e20;  // too long for the copy
     const pc::MulticlassPerceptron<double> joint(pc::Multiclass::Joint, varied(seed));

@@ -45,7 +45,7 @@ struct Lanes {
   using Scalar = S;
   using Packet = decltype(packet_of<Scalar, Halvings>());
   using Half = Lanes<Scalar, Halvings + 1>;
-  static constexpr Index size = sizeof(Packet) / sizeof(Scalar);
+  static constexpr Index size = Eigen::internal::unpacket_traits<Packet>::size;
   static constexpr bool has_half = sizeof(packet_of<Scalar, Halvings + 1>()) < sizeof(Packet);
   Packet packet;
 
@@ -95,7 +95,7 @@ struct Lanes {
   }
   /// The sign bit of each lane. Eigen has no function for the one instruction that gathers them.
   unsigned signs() const {
-    [[maybe_unused]] constexpr std::size_t doubles = std::same_as<Scalar, double> ? sizeof(Packet) / sizeof(double) : 0;
+    [[maybe_unused]] constexpr Index doubles = std::same_as<Scalar, double> ? size : 0;
 #ifdef EIGEN_VECTORIZE_AVX512DQ
     if constexpr (doubles == 8) return _mm512_movepi64_mask(_mm512_castpd_si512(packet));
 #endif

@@ -35,7 +35,7 @@ EIGEN_ALWAYS_INLINE void score_classes(const Weights& planes, const Row& x, Inde
     const bool fetches = planes.weights.size() > (1 << 17) && x.following >= ahead;
     for (; fetches && done < x.count; ++done) {
       const auto* coming = weights + x.columns[done + ahead] * stride + first;
-      constexpr std::size_t lines = (Width * Groups * sizeof(*weights) + 63) / 64;
+      constexpr std::size_t lines = (sizeof(*weights) * Width * Groups + 63) / 64;
       unrolled<lines>([&](std::size_t line)
                           PERCEPTRON_INLINE_LAMBDA { prefetch(coming + line * 64 / sizeof(*weights)); });
       add(x.columns[done], x.values[done]);
