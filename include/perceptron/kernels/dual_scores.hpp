@@ -91,7 +91,7 @@ class DualScores {
 
   Score tolerance(Score mass, Count additions) const {
     const Score size = mass + planes_.bias.cwiseAbs().maxCoeff();
-    if (size > std::numeric_limits<Score>::max() / 4) fail_overflow("a score");
+    if (!(size <= std::numeric_limits<Score>::max() / 4)) fail_overflow("a score");
     return static_cast<Score>(additions + planes_.dimension() + 4) *
            (std::numeric_limits<Score>::epsilon() * size + std::numeric_limits<Score>::min());
   }

@@ -16,7 +16,6 @@ template <Rows Source, class Held>
 void fill_columns(const Source& rows, Span span, const Held& panel, const List<typename Source::Scalar*>& columns,
                   int threads) {
   using Scalar = typename Source::Scalar;
-
   constexpr Index block = 240;
   const bool worth_threads = span.size * std::min<Index>(rows.dimension(), 256) > (1 << 16);
   parallel_for(blocks_of(span.size, block), worth_threads ? threads : 1, [&](Index b) {
@@ -68,7 +67,6 @@ class Gram {
   const Source& rows() const { return rows_; }
   const K& kernel() const { return kernel_; }
   Held panel() const { return {kernel_, rows_.dimension()}; }
-
   const Column& column(Index row) const { return columns_[row]; }
 
   /// Calls use(row, column) for the panel's rows, which are `which`.

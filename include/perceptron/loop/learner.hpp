@@ -49,6 +49,7 @@ class Learner {
       const auto step = step_of<Scalar>(sign, task_.options, task_.targets.weight(row));
       const Count visits = state_.history[k].visits + visits_before;
       if (task_.may_overflow) [[unlikely]] {
+        // Not x, which would then have to live in memory for every update.
         state_.require_room(k, step, scores_.direction(row), visits, task_.options);
       }
       state_.update(k, step, x, visits, task_.options);

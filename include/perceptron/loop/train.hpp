@@ -43,6 +43,7 @@ Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... ob
     if (mistake) (tell<Moment::Update>(observers, event), ...);
     if (progress.epoch_ended) (tell<Moment::Epoch>(observers, event), ...);
 
+    // Within an epoch, a policy is asked after an update or at its horizon, unless it only counts epochs.
     if (!progress.epoch_ended && (counts_epochs_only(policy) || (!mistake && right < unasked))) continue;
     const stop::Answer reason = ask(policy, progress, accuracy_on);
     if (reason || progress.epochs == last_epoch) {

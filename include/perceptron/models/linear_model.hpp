@@ -235,7 +235,6 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
                     !has_room<Scalar>(reach + stride * visits, form.longest(), rows.dimension())};
 
     // A run that can fail works on a copy. One that cannot does not, so a small batch does not pay for a large model.
-
     const bool in_place = resumes && !task.may_overflow && runs_own_code_only && std::is_trivially_copyable_v<Source>;
     if (resumes && !in_place) scratch = state_;
     Learnt& state = in_place ? state_ : scratch;
