@@ -129,7 +129,7 @@ std::string file_path(const std::string& name) {
   const Data data = gaussian(400000, 29, 2, 0, 0.1);
   std::string text;
   for (pc::Index i = 0; i < data.labels.size(); ++i) {
-    for (const double value : data.dense.row(i)) (text += pc::detail::to_text(value, 7)) += ',';
+    for (const double value : data.dense.row(i)) (text += pc::to_text(value, 7)) += ',';
     (text += std::to_string(data.labels[i])) += '\n';
   }
   pc::write_file(path, text);

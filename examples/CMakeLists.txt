@@ -16,6 +16,7 @@ perceptron_example(textbook/novikoff.cpp " 117 +7 .*XOR is inseparable")
 perceptron_example(textbook/xor_kernel.cpp "visits, converged")
 perceptron_example(extend.cpp "stopped by custom policy with accuracy (1|0.9)")
 perceptron_example(table.cpp "accuracy (1|0.9).*setosa" ${CMAKE_CURRENT_SOURCE_DIR}/data/iris.csv iris.model)
+perceptron_example(in_memory.cpp "^ripe.unripe")
 
 perceptron_executable(pocket textbook/pocket.cpp)
 add_test(NAME "example: pocket" COMMAND sh -c "[ -n \"$PERCEPTRON_DATA\" ] || exit 77

@@ -20,8 +20,8 @@ function(perceptron_suite name)
 
 set(skips SKIP_REGULAR_EXPRESSION "skipped: needs")
 
-perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/reading.cpp io/saving.cpp kernels/dual.cpp
-                 loop/parts.cpp models/textbook.cpp scores/same_bits.cpp separability/proofs.cpp)
+perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/kinds.cpp io/reading.cpp io/saving.cpp
+                 kernels/dual.cpp loop/parts.cpp models/textbook.cpp scores/same_bits.cpp separability/proofs.cpp)
 catch_discover_tests(unit_tests PROPERTIES ${skips})
 
 # Eigen's alignment depends on -march, so this build is a program of its own.
@@ -40,10 +40,10 @@ target_compile_options(fast_math PRIVATE -ffast-math)
 
 find_package(Python3 QUIET)
 if(PERCEPTRON_BUILD_PROGRAM AND Python3_FOUND)
-  foreach(data Own Public)
-    add_test(NAME "program: ${data} data" COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py
+  foreach(data Own Files Public)
+    add_test(NAME "program: ${data}" COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/program/test_program.py
                                                   $<TARGET_FILE:perceptron_program> ${CMAKE_CXX_COMPILER} ${data})
-    set_tests_properties("program: ${data} data" PROPERTIES ${skips})
+    set_tests_properties("program: ${data}" PROPERTIES ${skips})
   endforeach()
 endif()
 

@@ -1,7 +1,6 @@
 // Run under mpirun with any number of ranks. Every rank runs every test.
 
-#include <perceptron/classifier/census.hpp>
-#include <perceptron/classifier/split.hpp>
+#include <perceptron/features/survey.hpp>
 #include <perceptron/io.hpp>
 #include <perceptron/mpi.hpp>
 
@@ -117,11 +116,9 @@ TEST_CASE("averaged accuracy is within a point of one process", "[public]") {
     // A Classifier's scaling, on all the rows.
     const pc::Table train = pc::read_table(folder + name);
     const pc::Table test = pc::read_table(folder + name + ".t", {.like = train.schema});
-    pc::detail::Census census(train);
-    census.add(train, pc::detail::all_rows(train));
-    const auto scaled = [&](const pc::Table& table) {
-      return std::get<1>(census.encoder(true).encode(table, pc::detail::all_rows(table)));
-    };
+    pc::detail::TableSurvey survey(train);
+    survey.add(train, pc::detail::all_rows(train));
+    const auto scaled = [&](const pc::Table& table) { return std::get<1>(survey.fit(true).encode(table)); };
     const auto x = scaled(train);
     const auto test_x = scaled(test);
 

@@ -1,6 +1,6 @@
 perceptron_need(CLI11)
 perceptron_need(nlohmann_json)
-perceptron_executable(perceptron_program train.cpp use.cpp main.cpp)
+perceptron_executable(perceptron_program train.cpp summary.cpp use.cpp main.cpp)
 target_link_libraries(perceptron_program PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(perceptron_program PRIVATE PERCEPTRON_VERSION="${PROJECT_VERSION}")
 set_target_properties(perceptron_program PROPERTIES OUTPUT_NAME perceptron RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

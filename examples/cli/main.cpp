@@ -3,16 +3,21 @@
 #include <CLI/CLI.hpp>
 #include <thread>
 
-#include "commands.hpp"
+#include "advice.hpp"
 
 namespace cli {
 namespace {
 
-/// Refuses NaN and infinity too, which CLI11's own ranges let through.
+/// Refuses NaN and infinity too, which CLI11's own ranges let through. It drops leading zeros, because CLI11 would read
+/// 010 as octal.
 CLI::Validator within(double low, double high, const std::string& description) {
-  return {[=](const std::string& text) {
-            const std::optional<double> value = pc::detail::parse_number(text);
-            return value && *value >= low && *value <= high ? "" : text + " is not " + description;
+  return {[=](std::string& text) -> std::string {
+            const std::optional<double> value = pc::parse_number(text);
+            if (!value || *value < low || *value > high) return text + " is not " + description;
+            const std::size_t first = text[0] == '+' || text[0] == '-' ? 1 : 0;
+            while (text[first] == '0' && std::isdigit(static_cast<unsigned char>(text[first + 1])) != 0)
+              text.erase(first, 1);
+            return "";
           },
           ""};
 }
@@ -41,16 +46,18 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<Value>
 
 void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
   pc::ReadOptions& read = request.read;
-  app.add_option("DATA", request.data, "A table or an svmlight file; - is standard input")->required();
+  app.add_option("DATA", request.data, "A table, an ARFF file or an svmlight file; - is standard input")->required();
   app.add_option("--threads", request.threads, "Default: all cores. Never changes a result")
-      ->check(within(1, 1024, "1 to 1024"));
+      ->transform(within(1, 1024, "1 to 1024"));
   app.option_defaults()->group("Reading (a column is a name, or a number from 1)");
   if (chooses_columns) {
     app.add_option("--label", read.label, "The column to predict. Default: the last");
     add_list(app, "--ignore", read.ignore, "Columns to leave out, such as an id");
-    add_list(app, "--text", read.text, "Columns to read as words even where they hold numbers");
+    add_list(app, "--text", read.text, "Columns in which each value is a category, even a number");
+    add_list(app, "--use", read.use, "Columns to keep although they look like ids");
   }
-  add_choice<pc::Format>(app, "--format", read.format, {{"csv", pc::Format::Csv}, {"svmlight", pc::Format::Svmlight}},
+  add_choice<pc::Format>(app, "--format", read.format,
+                         {{"csv", pc::Format::Csv}, {"svmlight", pc::Format::Svmlight}, {"arff", pc::Format::Arff}},
                          "Default: told from the content");
   app.add_flag_callback(
       "--header", [&] { read.header = true; }, "The first line names the columns");
@@ -66,8 +73,15 @@ void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
         read.delimiter = text.size() == 1 ? text[0] : text == "space" ? ' ' : '\t';
       },
       "One character, tab or space");
-  app.add_flag("--decimal-comma", read.decimal_comma, "Numbers are written as 1,5");
-  app.add_option("--skip", read.skip, "Lines to pass over at the top")->check(at_least(0));
+  app.add_flag("--decimal-comma", read.decimal_comma, "1,234 is a little over one. Default: told from the content");
+  app.add_flag("--decimal-point", read.decimal_point, "1,234 is over a thousand")->excludes("--decimal-comma");
+  app.add_flag_callback(
+      "--day-first", [&] { read.date_order = pc::DateOrder::DayFirst; },
+      "01/02/2024 is in February. Default: told from the content");
+  app.add_flag_callback(
+         "--month-first", [&] { read.date_order = pc::DateOrder::MonthFirst; }, "01/02/2024 is in January")
+      ->excludes("--day-first");
+  app.add_option("--skip", read.skip, "Lines to pass over at the top")->transform(at_least(0));
   app.option_defaults()->group("Options");
 }
 
@@ -107,14 +121,14 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
                    "Weights on the features, or on the rows");
   add_choice<int>(app, "--kernel", learner.kernel, {{"linear", 0}, {"poly", 1}, {"rbf", 2}}, "Implies --form dual");
   app.add_option("--gamma", learner.shape.gamma, "For poly and rbf. Default: 1 / the mean squared length of a row")
-      ->check(positive());
-  app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->check(within(1, 64, "1 to 64"));
-  app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->check(finite());
+      ->transform(positive());
+  app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->transform(within(1, 64, "1 to 64"));
+  app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->transform(finite());
   app.add_option_function<double>(
          "--gram-budget",
          [&](double mebibytes) { options.gram_budget = static_cast<std::size_t>(mebibytes * (1 << 20)); },
          "MiB of kernel values to keep. Default: 2048")
-      ->check(within(0, 1e9, "a number of MiB"));
+      ->transform(within(0, 1e9, "a number of MiB"));
   add_choice<pc::Multiclass>(app, "--multiclass", settings.scheme,
                              {{"joint", pc::Multiclass::Joint}, {"one-vs-rest", pc::Multiclass::OneVsRest}},
                              "For more than two classes");
@@ -130,43 +144,43 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
                         {"pocket", pc::Keep::Pocket},
                         {"vote", pc::Keep::Vote}},
                        "Which weights are returned");
-  app.add_option("--rate", options.learning_rate, "Default: 1")->check(positive());
+  app.add_option("--rate", options.learning_rate, "Default: 1")->transform(positive());
   app.add_option("--margin", options.update_margin, "Update when y * score is at most this. Default: 0")
-      ->check(at_least(0));
-  add_list(app, "--start", settings.start, "Starting weights")->check(finite());
-  app.add_option("--start-bias", settings.start_bias, "Default: 0")->check(finite());
+      ->transform(at_least(0));
+  add_list(app, "--start", settings.start, "Starting weights")->transform(finite());
+  app.add_option("--start-bias", settings.start_bias, "Default: 0")->transform(finite());
   app.add_flag_callback(
       "--no-bias", [&] { options.fit_bias = false; }, "Leave the bias where it starts");
   app.add_flag_callback(
       "--no-scale", [&] { settings.scale = false; }, "Use the numbers as they are");
   app.add_flag("--balanced", settings.balanced, "Weigh rows so that every class counts the same");
   app.add_option("--seed", options.seed, "For the order and for the rows held out. Default: 0")
-      ->check(within(0, 1.9e19, "a number from 0"));
+      ->transform(within(0, 1.9e19, "a number from 0"));
 
   app.option_defaults()->group("Stopping");
-  app.add_option("--epochs", settings.epochs, "At most this many. Default: 20")->check(at_least(1));
+  app.add_option("--epochs", settings.epochs, "At most this many. Default: 20")->transform(at_least(1));
   add_choice<int>(
       app, "--stop", learner.stop, {{"clean", 0}, {"consecutive", 1}, {"epochs", 2}},
       "Earlier: after an epoch without a mistake, after as many right in a row as there are rows, or never");
-  app.add_option("--consecutive", learner.streak, "After this many right in a row")->check(at_least(1));
+  app.add_option("--consecutive", learner.streak, "After this many right in a row")->transform(at_least(1));
   app.add_option_function<pc::Count>(
          "--max-updates", [&](pc::Count count) { settings.max_updates = pc::stop::MaxUpdates{count}; },
          "After this many updates")
-      ->check(at_least(1));
+      ->transform(at_least(1));
   app.add_option_function<pc::Count>(
          "--patience", [&](pc::Count count) { settings.patience = count; },
          "After this many epochs without gain on a tenth of the rows, held out")
-      ->check(at_least(1));
+      ->transform(at_least(1));
 }
 
 void add_train(CLI::App& app, Request& request, Learner& learner) {
   app.add_option("--model", request.model, "Save the model here");
   app.add_option("--test", request.test, "Measure the accuracy on this file");
   app.add_option("--holdout", request.holdout, "Or on this share of the rows, left out of training")
-      ->check(within(1e-9, 1 - 1e-9, "between 0 and 1"))
+      ->transform(within(1e-9, 1 - 1e-9, "between 0 and 1"))
       ->excludes("--test");
   app.add_option("--folds", request.folds, "Or by cross-validation; the model then trains on all rows")
-      ->check(at_least(2))
+      ->transform(at_least(2))
       ->excludes("--test")
       ->excludes("--holdout");
   app.add_flag_callback(
@@ -181,11 +195,37 @@ void add_train(CLI::App& app, Request& request, Learner& learner) {
   for (const char* other :
        {"--holdout", "--folds", "--trace", "--kernel", "--patience", "--max-updates", "--consecutive"})
     stream->excludes(other);
-  add_list(app, "--classes", request.streaming.classes, "Every class, for a pipe")->needs(stream);
-  app.add_option("--features", request.streaming.highest_index, "The highest index, for svmlight on a pipe")
-      ->check(at_least(1))
+  add_list(app, "--classes", request.streaming.classes, "Refuse a row of any other class")->needs(stream);
+  app.add_option("--features", request.streaming.highest_index, "Refuse a higher svmlight index")
+      ->transform(at_least(1))
       ->needs(stream);
   app.option_defaults()->group("Options");
+}
+
+/// Before any work: no file is written that is also read, or written for another purpose.
+void guard_files(const Request& request, bool writes_model) {
+  std::vector<std::pair<std::string, std::string>> used;
+  const auto note_input = [&](const std::string& path, const std::string& what) {
+    if (!path.empty()) used.emplace_back(path == "-" ? "/dev/stdin" : path, what);
+  };
+  note_input(request.data, "the data");
+  note_input(request.test, "the test data");
+  if (!writes_model) note_input(request.model, "the model");
+  const auto require_unused = [&](const std::string& path, const std::string& name) {
+    for (const auto& [other, what] : used) {
+      if (pc::would_overwrite(path, other))
+        throw pc::Error(std::string("will not write over ").append(what).append(" in ").append(name));
+    }
+  };
+  require_unused("/dev/stdout", "the file that standard output goes to");
+  for (const std::string& path : {writes_model ? request.model : "", request.plot, request.output}) {
+    if (path.empty()) continue;
+    require_unused(path, path);
+    pc::require_writable(path);
+    used.emplace_back(path, "the model");
+    // The summary would spoil a model or a picture that goes to standard output.
+    if (pc::is_standard_output(path)) std::cout.rdbuf(std::cerr.rdbuf());
+  }
 }
 
 constexpr const char* examples = R"(Examples:
@@ -227,11 +267,11 @@ int run(int argc, char** argv) {
   checking.add_flag_callback(
       "--no-bias", [&] { request.check.fit_bias = false; }, "By a hyperplane through the origin");
   checking.add_option("--work", request.check.work, "Multiply-adds to allow each class. Default: 1e11")
-      ->check(positive());
+      ->transform(positive());
   add_reading(checking, request, true);
   command("inspect", "Show which columns matter", inspect)
       .add_option("--top", request.top, "Weights to show for each class; 0 is all. Default: 20")
-      ->check(at_least(0));
+      ->transform(at_least(0));
   CLI::App& exporting = command("export", "Print a linear model as a self-contained C++ header", export_model);
   exporting.add_option("--namespace", request.name_space, "Default: model");
   exporting.add_option("-o,--output", request.output, "Write it to this file instead");
@@ -246,6 +286,7 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   request.read.threads = request.settings.options.threads = request.threads;
+  guard_files(request, chosen == train);
   chosen(request);
   if (!std::cout.flush()) throw pc::Error("cannot write to standard output");
   return 0;
@@ -259,6 +300,8 @@ int main(int argc, char** argv) {
     return cli::run(argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "perceptron: out of memory; train --stream needs little\n";
+  } catch (const perceptron::InputError& error) {
+    std::cerr << "perceptron: " << cli::with_advice(error) << '\n';
   } catch (const std::exception& error) {
     std::cerr << "perceptron: " << error.what() << '\n';
   }

@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 /// Names that are not UTF-8 are written with replacement characters, so that the output is always JSON.
 inline void print(const Json& json) { std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n'; }
 
-inline std::string number(double value, int digits = 6) { return pc::detail::to_text(value, digits); }
+inline std::string number(double value, int digits = 6) { return pc::to_text(value, digits); }
 
 /// Rounds down at the top, so that 100% means every row.
 inline std::string percent(double share) {
@@ -32,7 +32,7 @@ inline std::string counted(pc::Count count, const std::string& noun) {
 /// A name as it is, unless it would break the line or steer the terminal.
 inline std::string plain(const std::string& name) {
   const bool harmless = std::none_of(name.begin(), name.end(), [](unsigned char c) { return c < 32 || c == 127; });
-  return harmless ? name : pc::detail::escaped(name);
+  return harmless ? name : pc::escaped(name);
 }
 
 /// The first few, with commas.
@@ -71,6 +71,10 @@ inline std::string accuracy_text(const pc::Evaluation& evaluation, const std::st
   return percent(evaluation.accuracy()) + " " + rows + "; always guessing the commonest class gives " +
          percent(evaluation.baseline());
 }
+
+/// The line that follows the accuracy, if the model has learnt nothing of use.
+inline constexpr const char* no_better = "the model does no better than guessing the commonest class";
+inline bool beats_guessing(const pc::Evaluation& evaluation) { return evaluation.accuracy() > evaluation.baseline(); }
 
 inline void print_classes(const pc::Evaluation& evaluation) {
   const pc::Confusion& confusion = evaluation.confusion;

@@ -1,6 +1,6 @@
 // perceptron predict, eval, check, inspect and export
 
-#include "output.hpp"
+#include "notes.hpp"
 
 namespace cli {
 namespace {
@@ -8,7 +8,24 @@ namespace {
 /// A name as one line: in CSV's quotes if it needs them among other cells, and escaped if it holds a line break.
 std::string cell(const std::string& name, bool among_others) {
   const std::string text = plain(name);
-  return among_others && text.find_first_of(",\"") != std::string::npos ? pc::detail::csv_quoted(text) : text;
+  if (!among_others || text.find_first_of(",\"") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+/// A line for each of these rows.
+void print_answers(const Request& request, const pc::Classifier& classifier, const std::vector<std::string>& names,
+                   const pc::Table& table, const pc::List<int>& rows) {
+  const Eigen::MatrixXd scores = request.scores ? classifier.scores(table, rows) : Eigen::MatrixXd(rows.count(), 0);
+  const Eigen::VectorXi ids = classifier.predict_ids(table, rows);
+  std::string text;
+  for (pc::Index i = 0; i < ids.size(); ++i) {
+    text += names[static_cast<std::size_t>(ids[i])];
+    for (const double score : scores.row(i)) (text += ',') += pc::to_text(score);
+    text += '\n';
+  }
+  if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
 }
 
 Json proof_json(const pc::Table& table, const pc::ClassSeparability& result) {
@@ -61,22 +78,28 @@ void predict(const Request& request) {
   const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
   std::vector<std::string> names;
   for (const std::string& name : classifier.classes().names()) names.push_back(cell(name, request.scores));
-  pc::Reader(request.data, classifier.read_options(false, request.read)).for_each([&](const pc::Table& chunk) {
-    const Eigen::MatrixXd scores = request.scores ? classifier.scores(chunk) : Eigen::MatrixXd(chunk.size(), 0);
-    const Eigen::VectorXi ids = classifier.predict_ids(chunk);
-    std::string text;
-    for (pc::Index i = 0; i < ids.size(); ++i) {
-      text += names[static_cast<std::size_t>(ids[i])];
-      for (const double score : scores.row(i)) text += "," + pc::detail::to_text(score);
-      text += '\n';
-    }
-    if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
-  });
+  // With many classes, the scores of a whole chunk would take gigabytes.
+  const pc::Index rows_at_once = request.scores ? (1 << 18) / classifier.classes().size() : pc::limits::rows;
+  const pc::Input input(request.data);
+  pc::UnknownValues unknown;
+  const pc::LeftOut left_out =
+      pc::Reader(input, classifier.read_options(false, request.read)).for_each([&](const pc::Table& chunk) {
+        unknown += classifier.encoder().unknown_values(chunk);
+        pc::List<int> rows;
+        for (pc::Index first = 0; first < chunk.size(); first += rows.count()) {
+          rows.set_count(std::min(rows_at_once, chunk.size() - first));
+          std::iota(rows.begin(), rows.end(), static_cast<int>(first));
+          print_answers(request, classifier, names, chunk, rows);
+        }
+      });
+  warn(later_file_notes(input.name(), left_out, unknown));
 }
 
 void evaluate(const Request& request) {
-  const pc::Evaluation result =
-      pc::Classifier::load(request.model, request.threads).evaluate_file(request.data, request.read);
+  const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
+  const pc::Input input(request.data);
+  const pc::Evaluation result = classifier.evaluate_file(input, request.read);
+  warn(later_file_notes(input.name(), result.left_out, result.unknown));
   const std::vector<int> labels = result.confusion.labels();
   if (request.json) {
     Json json{{"rows", std::llround(result.rows())},
@@ -91,6 +114,7 @@ void evaluate(const Request& request) {
     return print(json);
   }
   print_line("accuracy", accuracy_text(result, "on " + counted(std::llround(result.rows()), "row")));
+  if (!beats_guessing(result)) print_line("", no_better);
   print_classes(result);
   if (labels.size() > 40) {
     return print_line("\n", "the confusion matrix is too wide to print: --json gives it for up to 1000 classes");
@@ -115,13 +139,17 @@ void check(const Request& request) {
     };
     Json json = proof_json(table, *std::min_element(results.begin(), results.end(),
                                                     [&](const auto& a, const auto& b) { return rank(a) < rank(b); }));
+    json.update({{"ids", table.schema.names_of(pc::Role::Id)}, {"left_out", left_out_notes(table.left_out)}});
     for (const auto& result : results) json["by_class"].push_back(proof_json(table, result));
     return print(json);
   }
   print_line("data", counted(table.size(), "row") + ", unscaled");
-  for (const pc::Column& column : table.schema.columns) {
-    if (column.role == pc::Role::Label) print_line("label", plain(column.name));
+  for (const auto& [key, role] :
+       {std::pair{"label", pc::Role::Label}, {"ignored", pc::Role::Ignored}, {"ids", pc::Role::Id}}) {
+    const Notes names = table.schema.names_of(role);
+    if (!names.empty()) print_line(key, listed(names) + (role == pc::Role::Id ? " (left out; --use keeps one)" : ""));
   }
+  for (const std::string& note : left_out_notes(table.left_out)) print_line("left out", note);
   const auto missing = std::count_if(table.dense.values.begin(), table.dense.values.end(),
                                      [](double value) { return std::isnan(value); });
   if (missing > 0) print_line("missing", counted(missing, "cell") + "; a number becomes its column's mean");
@@ -134,8 +162,9 @@ void inspect(const Request& request) {
   Json json = Json::array();
   if (!request.json) {
     std::cout << "The change in the score for "
-              << (classifier.encoder().is_table() ? "one standard deviation of a number, or for a word being there"
-                                                  : "a feature at its largest")
+              << (classifier.schema().format == pc::Format::Csv
+                      ? "one standard deviation of a number, or for a word being there"
+                      : "a feature at its largest")
               << ".\n";
   }
   for (std::size_t k = 0; k < planes.size(); ++k) {

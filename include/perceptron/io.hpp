@@ -1,7 +1,8 @@
 #pragma once
 
-// Files: read_csv, read_svmlight, read_table and Reader for data; save and load for models.
+// Tables from files and from memory, and save and load for models. It needs the target perceptron::io.
 
+#include "io/make_table.hpp"
 #include "io/model_file.hpp"
 #include "io/reader.hpp"
 #include "perceptron.hpp"

@@ -14,7 +14,14 @@ void try_as(const std::string& text) {
   try {
     model = pc::load<Model>(in);
     if constexpr (std::same_as<Model, pc::Classifier>) {
-      model->predict(std::vector<double>(static_cast<std::size_t>(model->schema().width), 1));
+      std::vector<pc::Value> row;
+      for (const pc::Column& column : model->schema().features())
+        row.push_back(column.role == pc::Role::Date ? pc::Value("2024-01-31") : 1);
+      model->predict(row);
+      std::istringstream later("1,2024-01-31,a\n");
+      pc::largest_weights(*model);
+      pc::export_header(*model);
+      model->predict_file(later);
     } else {
       const pc::Vector<typename Model::Scalar> ones =
           pc::Vector<typename Model::Scalar>::Ones(std::min<pc::Index>(model->dimension(), 1000));

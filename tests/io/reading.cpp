@@ -1,40 +1,6 @@
 // Files as people save them give the same table as a clean one, or a message that names the cause.
 
-#include <perceptron/io.hpp>
-
-#include "../test.hpp"
-
-namespace {
-
-pc::Table read(const std::string& text, const pc::ReadOptions& options = {}) {
-  std::istringstream in(text);
-  return pc::read_table({in, "file"}, options);
-}
-
-/// "1 2 yes|3 4 no", with words spelt out and ? for a missing cell.
-std::string rows_of(const pc::Table& table) {
-  std::string text;
-  for (pc::Index i = 0; i < table.size(); ++i) {
-    if (table.schema.format == pc::Format::Svmlight) {
-      pc::detail::for_each_entry(table.sparse.rows()[i], [&](pc::Index j, double x) {
-        text += std::to_string(j) + ":" + pc::detail::to_text(x) + " ";
-      });
-    } else {
-      pc::detail::for_each_entry(table.dense.rows()[i], [&](pc::Index j, double x) {
-        text += (std::isnan(x)               ? "?"
-                 : table.words[j].size() > 0 ? table.words[j][static_cast<pc::Index>(x)]
-                                             : pc::detail::to_text(x)) +
-                " ";
-      });
-    }
-    text += (table.class_ids.empty() ? "" : table.schema.classes[table.class_ids[i]]) + "|";
-  }
-  return text;
-}
-
-std::string rows(const std::string& text, const pc::ReadOptions& options = {}) { return rows_of(read(text, options)); }
-
-}  // namespace
+#include "tables.hpp"
 
 TEST_CASE("a table reads the same however it was saved") {
   for (const std::string delimiter : {",", ";", "\t", " ", " \t ", ", ", "|"}) {
@@ -65,6 +31,98 @@ TEST_CASE("a table reads the same however it was saved") {
   CHECK(rows(",x,y\n0,7,a\n1,8,b\n") == "7 a|8 b|");
 }
 
+TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
+  for (const bool has_header : {true, false}) {
+    const auto table = [&](const std::string& before, const std::string& after = "") {
+      return (has_header ? before + "size,colour,state" + after + "\n" : "") + lines(30, [&](int i) {
+               return before + pc::to_text(i * 7 % 11 + 0.5) + (i % 2 == 0 ? ",red," : ",blue,") + label(i) + after;
+             });
+    };
+    const std::string plain = table("");
+    const std::string clean = rows(plain);
+    for (const std::string above :
+         {"Fruit\n", "Fruit of 2024,,\n,,\n", "Exported:,2024-01-31\nBy:,the shop\n\n", "# one\n# two, three\n",
+          "|1x3 Cross validator\n", "sep=,\n", "Fruit, picked, weighed, packed, sold\n"}) {
+      CAPTURE(has_header, above);
+      CHECK(rows(above + plain) == clean);
+    }
+    CHECK(read("Fruit\nof 2024\n" + plain).left_out.notes == 2);
+    CHECK(rows(table(",")) == clean);
+    CHECK(rows("Fruit,,,,\n" + table(",", ",")) == clean);
+    CHECK(rows("\xEF\xBB\xBF" + plain + "\xEF\xBB\xBF" + plain) == clean + clean);
+    CHECK(read(plain + plain).left_out.repeated_headers == (has_header ? 1 : 0));
+    CHECK(rows(plain + "Total,,\n") == clean);
+  }
+  const std::string words =
+      "colour,shape\n" + lines(30, [](int i) { return (i % 2 == 0 ? "red," : "blue,") + label(i); });
+  CHECK(read(words + words).size() == 60);
+  for (const int count : {20, 20000}) {
+    const std::string sums =
+        lines(count, [](int i) { return "p," + std::to_string(i % 2) + ",1.5," + std::to_string(i % 2); });
+    const std::string total = pc::detail::joined(",", count / 2, ",", count * 3 / 2, ",", count / 2, "\n");
+    for (const std::string name : {"Total", "", "Yhteensä"}) {
+      const pc::Table table = read(pc::detail::joined(sums, name, total));
+      CHECK((table.size() == count && table.left_out.totals == 1 && table.schema.classes.size() == 2));
+    }
+    CHECK(read(sums + "Total,7,9.5,1\n").size() == count + 1);  // a brand of petrol
+  }
+}
+
+TEST_CASE("a header is told from a row") {
+  const auto names = [](const std::string& text) {
+    std::string all;
+    for (const pc::Column& column : read(text).schema.columns)
+      all += (column.role == pc::Role::Id ? "-" : "") + column.name + "|";
+    return all;
+  };
+  const auto numbers = [](const std::string& between) {
+    return lines(30, [&](int i) { return pc::detail::joined(i % 7, ".5", between, i % 5, ".25", between, label(i)); });
+  };
+  CHECK(names("2019,2020,y\n" + numbers(",")) == "2019|2020|y|");
+  CHECK(names("0,1,2\n" + numbers(",")) == "0|1|2|");
+  CHECK(names("# sugar acid state\n" + numbers(" ")) == "sugar|acid|state|");
+  CHECK(names("# from the lab\n# sugar,acid,state\n" + numbers(",")) == "sugar|acid|state|");
+  CHECK(names("0,1,yes\n" + numbers(",")) == "column 1|column 2|column 3|");
+  CHECK(names("col,size,yes\n" + lines(30, [](int i) { return (i % 2 == 0 ? "red,s," : "blue,m,") + label(i); })) ==
+        "col|size|yes|");
+  CHECK(names("\"a\" \"c\"\n\"1\" 2.5 \"x\"\n\"2\" 3.5 \"y\"\n") == "-column 1|a|c|");
+}
+
+TEST_CASE("a quote at the start of a tab-separated cell may be text") {
+  CHECK(rows("n\tw\tc\n1\t\"never again\tx\n2\tfine\ty\n3\tonly 12\"\tx\n4\tfine\ty\n") ==
+        "1 \"never again x|2 fine y|3 only 12\" x|4 fine y|");
+  CHECK(rows("n\tw\tc\n1\t\"Good\" film\tx\n2\t\"two\nlines\"\ty\n3\t\"open\tx\n") ==
+        "1 \"Good\" film x|2 two\nlines y|3 \"open x|");
+}
+
+TEST_CASE("dense ARFF is read with the names and kinds that it declares") {
+  const std::string header =
+      "% About\n@RELATION r\n\n@attribute 'top speed' REAL\n@attribute doors {2,4}\n"
+      "@attribute sold date \"yyyy-MM-dd\"\n@attribute class{'NA','it\\'s'}\n@data\n";
+  const pc::Table table = read(header + "1.5, 2, '2024-01-31', NA\n% note\n?,4,?,'it\\'s'\n3,2,?,?\n");
+  CHECK(rows_of(table) == "1.5 2 2024-01-31T00:00 NA|? 4 ? it's|");
+  CHECK((table.schema.column("top speed").role == pc::Role::Number &&
+         table.schema.column("doors").role == pc::Role::Category));
+  CHECK((table.lines == pc::List<pc::Count>{9, 11} && table.left_out.unlabelled == 1));
+  CHECK_THROWS_WITH(read(header + "{0 1.5, 3 NA}\n"), says("sparse ARFF"));
+  CHECK_THROWS_WITH(read("@relation r\n@attribute a relational\n@data\n"), says("line 2: \"a\" has the type"));
+}
+
+TEST_CASE("a row of a later file means the same whatever rows stand beside it, and each gets its answer") {
+  const pc::ReadOptions like{.like = read("7,1,2,x\n8,3,4,y\n", {.ignore = {"1"}}).schema, .labelled = false};
+  CHECK(rows("1000025,5,\n", like) == "5 ? |");
+  CHECK(rows("1000025,5,\n9,1,2\n", like) == "5 ? |1 2 |");
+  CHECK(rows(",\n1,2\n,\n\n", like) == "? ? |1 2 |? ? |");
+  CHECK_THROWS_WITH(read("6,7,1,2.5\n", like), says("is there a column too many?"));
+  const pc::ReadOptions town{.like = read("town,c\nNew York,x\nNew York,y\n").schema, .labelled = false};
+  CHECK(rows("New York\n\nLos Angeles\n\n", town) == "New York | |Los Angeles |");
+  const pc::ReadOptions mixed{.like = read("w,n,c\nred,1,x\nred,2,y\n").schema, .labelled = false};
+  CHECK(rows("red,\n", mixed) == "red ? |");
+  CHECK_THROWS_WITH(read("red,one\n", mixed), says("a word among numbers"));
+  const pc::ReadOptions years{.like = read("2019,2020,y\n1,2,x\n3,4,z\n", {.header = true}).schema, .labelled = false};
+  CHECK(rows("2020,2019\n1,9\n", years) == "9 1 |");
+}
+
 TEST_CASE("words, quotes and missing cells") {
   CHECK(rows("n,w,c\n1,\"a,\"\"b\"\"\nc\",x\n2,5\" nail,y\n") == "1 a,\"b\"\nc x|2 5\" nail y|");
   CHECK(rows("n,c\n1,x\n,x\nNA,x\nnan,x\nN/A,x\n?,x\n") == "1 x|? x|? x|? x|? x|? x|");
@@ -84,14 +142,13 @@ TEST_CASE("a table that is wrong or ambiguous is refused with the place and the 
       {"1,2,x\n3,4,y,z\n5,6,y\n", "line 2, column 4: the row has more"},
       {"1,2,x\n3,4,\n", "line 2, column 3: the label is missing"},
       {"1,2,x\n3,4,\"y\n", "line 2, column 3: this quote is never closed"},
-      {"My results\na,b,c\n1,2,x\n", "--skip 1"},
-      {"My results,,\na,b,c\n1,2,x\n", "--skip 1"},
+      {"3,4\n1,2,x\n5,6,y\n", "line 1, column 3: the row ends"},
+      {"a,b,c,d\n1,2,x\n5,6,y\n", "line 1: this line has 4 cells, but most have 3"},
+      {"a,w,c\n1,\"no end,x\n2,fine,y\n3,12\",x\n4,fine,y\n",
+       "line 2, column 2: the quote that opens this cell is closed only after other rows"},
       {"a,b,c\ncm,kg,unit\n1,2,x\n3,4,y\n", "holds units"},
-      {"a,b,c\n1,2,x\na,b,c\n3,4,y\n", "repeats the header"},
-      {"a;b;c\n1,5;2,5;x\n3,5;4,5;y\n", "--decimal-comma"},
-      {"a,c\n$12,x\n$15,y\n", "formatted number"},
-      {"id,2020,2021\n1,2,3\n4,5,6\n", "--header or --no-header"},
-      {"red,a\nblue,b\n", "--header or --no-header"},
+      {"id,2020,2021\n1,2,3\n4,5,6\n", "could be a header or a row"},
+      {"red,a\nblue,b\n", "could be a header or a row"},
       {std::string("\xFF\xFE"
                    "1\0,\0",
                    6),
@@ -107,13 +164,13 @@ TEST_CASE("a table that is wrong or ambiguous is refused with the place and the 
 TEST_CASE("a later table is matched to the training file's columns") {
   const pc::ReadOptions named{.like = read("id,a,w,c\n1,2,red,x\n2,3,red,y\n", {.ignore = {"id"}}).schema,
                               .labelled = false};
-  for (const char* text :
-       {"W,extra,A\nblue,0,7\n", "a,w\n7,blue\n", "9,7,blue,x\n", "9,7,blue\n", "7,blue\n", "9,7,blue,\n"}) {
+  for (const char* text : {"W,extra,A\nblue,0,7\n", "a,w\n7,blue\n", "9,7,blue,x\n", "9,7,blue\n", "7,blue\n",
+                           "9,7,blue,\n", "Note\n9,7,blue,x,\n"}) {
     CHECK(rows(text, named) == "7 blue |");
   }
   CHECK_THROWS_WITH(read("a,v\n7,blue\n", named), says("lacks a column of the training file, \"w\""));
   CHECK_THROWS_WITH(read("7,blue\n", {.like = named.like}), says("lacks the label"));
-  CHECK_THROWS_WITH(read("1,2,3,4,5\n", named), says("5 cells"));
+  CHECK_THROWS_WITH(read("1,2,3,4,5\n", named), says("5 values"));
   CHECK(rows("1,\n", {.like = read("1,2,x\n3,4,y\n").schema, .labelled = false}) == "1 ? |");
   CHECK(rows("5\n6\n", {.like = read("1,x\n3,y\n").schema, .labelled = false}) == "5 |6 |");
 }
@@ -131,7 +188,15 @@ TEST_CASE("svmlight as it is written") {
   CHECK_THROWS_WITH(read("1 1:1\n1 2 2:1\n"), says("line 2, column 2"));
   CHECK_THROWS_WITH(read("1 4000000000:1\n"), says("past the limit of 67108863"));
   CHECK_THROWS_WITH(read("1 1:1\n1 1:nan\n"), says("not a finite number"));
-  CHECK_THROWS_WITH(read("1 1:1\n2:1\n"), says("the label is missing"));
+  CHECK_THROWS_WITH(read("1 1:1\n2:1\n"), says("start each row with its label"));
+  for (const char* weighted : {"1:0.5 2:1\n-1:2 1:1\n", "+1:0.5 2:1\n", "1 cost:2 1:1\n", "1 sid:2 1:1\n"}) {
+    CHECK_THROWS_WITH(read(weighted), says("Row weights"));
+  }
+  const pc::ReadOptions unlabelled{.like = read("1 2:1\n2 1:1\n").schema, .labelled = false};
+  CHECK(rows("1:3 2:4\n", unlabelled) == "1:3 2:4 |");
+  CHECK_THROWS_WITH(read("2:0.5 1:4\n1:2 2:1\n", unlabelled), says("Row weights"));
+  CHECK(rows("1 1:1\n\xEF\xBB\xBF"
+             "1 1:2\n") == "1:1 1|1:2 1|");
 }
 
 TEST_CASE("numbers are read exactly") {
@@ -140,18 +205,23 @@ TEST_CASE("numbers are read exactly") {
     const double value =
         std::ldexp(static_cast<double>(random.next() >> 11U), static_cast<int>(random.below(160)) - 130) *
         (i % 2 == 0 ? 1 : -1);
-    const std::string text = pc::detail::to_text(value, 1 + i % 19);
-    double fast = 0;
-    if (pc::detail::parse_short(text.c_str(), fast) != nullptr) REQUIRE(fast == std::strtod(text.c_str(), nullptr));
-    REQUIRE(pc::detail::parse_number(pc::detail::to_text(value)) == value);
+    const std::string text = pc::to_text(value, 1 + i % 19) + "\n";
+    using Form = pc::detail::NumberForm;
+    for (const auto parse : {pc::detail::parse_usual_number<Form::Whole>, pc::detail::parse_usual_number<Form::Decimal>,
+                             pc::detail::parse_usual_number<Form::Exponent>}) {
+      double fast = 0;
+      REQUIRE(parse(text.data(), text.data() + text.size(), fast) == &text.back());
+      REQUIRE(fast == std::strtod(text.c_str(), nullptr));
+    }
+    REQUIRE(pc::parse_number(pc::to_text(value)) == value);
   }
 }
 
 TEST_CASE("blocks, chunks, shares and threads give the same rows") {
   std::string text = "n,w,c\n";
   for (int i = 0; i < 150000; ++i) {
-    text +=
-        std::to_string(i) + ",\"word\n" + std::to_string(i / 999) + "\",class" + std::to_string(9 - i / 20000) + "\n";
+    text += std::to_string(i / 2) + ",\"word\n" + std::to_string(i / 999) + "\",class" + std::to_string(9 - i / 20000) +
+            "\n";
   }
   const std::string whole = rows(text);
   CHECK((rows(text, {.threads = 3}) == whole));

@@ -23,9 +23,9 @@ Model round_trip(const Model& model) {
   return loaded;
 }
 
-std::string fixture(const std::string& name) {
+std::string fixture(const std::string& name, const std::string& ending = ".v1.model") {
   std::string text;
-  pc::Input(PERCEPTRON_SOURCE "/tests/io/fixtures/" + name + ".v1.model").read(text, 1 << 16);
+  pc::Input(PERCEPTRON_SOURCE "/tests/io/fixtures/" + name + ending).read(text, 1 << 16);
   return text;
 }
 
@@ -92,7 +92,40 @@ TEST_CASE("version 1 files of each kind open whole, and not when cut short at an
   const auto classifier = load_whole_only<pc::Classifier>(fixture("classifier"));
   CHECK(classifier.predict({"1", "red"}) == "small \"one\"");
   CHECK(classifier.predict({"9", "blue"}) == "large");
-  CHECK(pc::saved_text(classifier) == fixture("classifier"));
+}
+
+// Each NAME.scores is what the release that wrote NAME.model printed for NAME.rows.
+TEST_CASE("a Classifier of any version gives the scores that it gave when it was saved, also once saved again") {
+  for (const std::string name : {"words.v1", "unscaled.v1", "kernel.v1", "sparse.v1", "kinds.v2", "packed.v2"}) {
+    CAPTURE(name);
+    const auto loaded = load_whole_only<pc::Classifier>(fixture(name, ".model"));
+    for (const pc::Classifier& classifier : {loaded, round_trip(loaded)}) {
+      std::istringstream rows(fixture(name, ".rows"));
+      const Eigen::MatrixXd scores = classifier.scores(pc::read_table(rows, classifier.read_options(false)));
+      std::istringstream printed(fixture(name, ".scores"));
+      std::vector<double> expected;
+      for (std::string line; std::getline(printed, line);) {
+        std::istringstream cells(line.substr(line.find(',') + 1));
+        for (std::string cell; std::getline(cells, cell, ',');) expected.push_back(pc::parse_number(cell).value());
+      }
+      REQUIRE(std::ssize(expected) == scores.size());
+      const Eigen::VectorXd gaps =
+          scores.reshaped<Eigen::RowMajor>() - Eigen::Map<Eigen::VectorXd>(expected.data(), scores.size());
+      // Kernel values may differ between builds in their last bits.
+      CHECK(gaps.cwiseAbs().maxCoeff() <= (classifier.settings().kernel ? 1e-12 : 0));
+    }
+  }
+  CHECK_FALSE(parse<pc::Classifier>(fixture("unscaled")).settings().scale);
+  CHECK(parse<pc::Classifier>(fixture("unscaled")).settings().scheme == pc::Multiclass::OneVsRest);
+}
+
+TEST_CASE("a Classifier's file has its settings") {
+  const std::string saved = fixture("kinds", ".v2.model");
+  const pc::Settings settings = parse<pc::Classifier>(saved).settings();
+  CHECK((settings.epochs == 7 && settings.balanced && settings.options.seed == 5 && !settings.stop_when_clean));
+  CHECK((settings.consecutive->count() == 90 && settings.max_updates->count() == 500 && settings.patience == 4));
+  CHECK((settings.start_bias == 0.5 && !settings.kernel));
+  CHECK(parse<pc::Classifier>(fixture("packed", ".v2.model")).settings().kernel == pc::kernel::Any{pc::kernel::Rbf{0}});
 }
 
 TEST_CASE("each kind of damage has its message") {
@@ -100,7 +133,7 @@ TEST_CASE("each kind of damage has its message") {
     std::string text = fixture("perceptron");
     return parse<pc::Perceptron<double, 2>>(text.replace(text.find(from), from.size(), to));
   };
-  CHECK_THROWS_WITH(damaged("model 1", "model 2"), says("needs a newer perceptron"));
+  CHECK_THROWS_WITH(damaged("model 1", "model 3"), says("needs a newer perceptron"));
   CHECK_THROWS_WITH(damaged("dense 2", "dense 3"), says("line 13: the model file is damaged: the count"));
   CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 1 1"), says("more values"));
   CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 nan"), says("expected a number"));

@@ -3,6 +3,9 @@
 import json
 import os
 import pathlib
+import resource
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -124,8 +127,120 @@ class Own(Base):
         self.assertEqual(self.model.read_bytes(), saved)
         self.assertIn("will not write over", self.run_program("train", late, "--model", late, code=1))
 
-    def test_lookalike_classes_are_pointed_out(self):
-        self.assertIn('"Yes" and "yes"', self.json("train", "-", text="1,yes\n2,Yes\n9,no\n3,yes\n")["warnings"][0])
+    def test_exported_header_matches_spellings_dates_and_scattered_indices(self):
+        days = [(2020 + i % 5, 1 + i * 7 % 12, 1 + i * 11 % 28, i * 5 % 24) for i in range(120)]
+        words = ["Red", "blue", "NA", "AA", "Aa", "1"]
+        line = lambda day, word: "%d-%02d-%02d %d:00,%s" % (*day, word)
+        text = "when,word,c\n" + "".join(f"{line(day, words[i % 6])},{'xyz'[i * i % 7 % 3]}\n" for i, day in enumerate(days))
+        classes = self.json("train", "-", "--model", self.model, text=text)["classes"]
+        later = [(day, ["RED", "Blue", "?", "aa", "Aa", "1.0", "new"][i % 7]) for i, day in enumerate(days)]
+        expected = self.run_program("predict", "-", "--model", self.model, text="".join(line(*row) + "\n" for row in later)).split()
+        calls = [f'double x[] = {{model::date{day}, model::word(1, "{word}")}}; int k = model::predict(x);' for day, word in later]
+        self.assertEqual([classes[k] for k in self.exported_predictions(calls)], expected)
+
+        self.run_program("train", "-", "--model", self.model, text="a 60000000:1\nb 7:1\nc 900:1\n")
+        calls = [f"double x[] = {{1}}; int at[] = {{{index}}}; int k = model::predict(x, 1, at);" for index in (60000000, 7, 900)]
+        self.assertEqual(self.exported_predictions(calls), [0, 1, 2])
+        for name in "class", "int", "2x":
+            self.assertIn("cannot name", self.run_program("export", "--model", self.model, "--namespace", name, code=1))
+
+    def test_the_summary_says_what_was_inferred_and_left_out(self):
+        rows = "".join(f"{i};{i % 7},5 kg;{'Aa' if i % 4 else 'AA'};{'Yes' if i == 0 else 'yes' if i < 50 else 'no'}\n" for i in range(60))
+        summary = self.run_program("train", "-", "--label", "c", text=f"Harvest\nid;w;gene;c\n{rows}60;1,5 kg;Aa;\n")
+        for part in ("ids       id", "1 line of title", "1 row without a label", "decimal commas in w", "w in kg", '"yes" is "Yes"',
+                     '"AA" and "Aa" are kept apart', "no better than guessing"):
+            self.assertIn(part, summary)
+        dated = "".join(f"2024-{1 + i // 25:02}-{1 + i % 25:02},{i % 5},{int(i % 5 > 2)}\n" for i in range(100))
+        self.assertIn("on the latest 20 rows by day", self.json("train", "-", text="day,x,c\n" + dated)["test_method"])
+
+    def test_advice_names_an_option_that_solves_the_problem(self):
+        for text, option in (("x,c\n1,a\n2,\n3,b\n4,b\n", ["--label", "c"]), ("x,c\n1,a\noops,a\n3,b\n3,b\n4,b\n", ["--text", "x"]),
+                             ("d,c\n01/02/2024,a\n01/03/2024,b\n", ["--day-first"]), ("x;c\n1,234;a\n5;b\n", ["--decimal-comma"]),
+                             ("red,a\nblue,b\n", ["--no-header"]), ("w,c\np,a\nq,b\nr,a\ns,b\n", ["--use", "w"]),
+                             ("big,red,fruit\nx,y,c\n1,2,a\n3,4,b\n", ["--skip", "1"])):
+            self.assertIn(" ".join(option), self.run_program("train", "-", text=text, code=1))
+            self.run_program("train", "-", *option, "--model", self.model, text=text)
+        self.assertNotIn("--", self.run_program("predict", "-", "--model", self.model, text="1,2\n3,oops\n", code=1))
+
+    def test_every_row_is_answered_and_unknown_values_are_counted(self):
+        self.run_program("train", "-", "--model", self.model, text="x,w,c\n1,red,a\n9,blue,b\n2,red,a\n")
+        done = subprocess.run([PROGRAM, "predict", "-", "--model", self.model], input="1,pink\n,\n9,pink\n", capture_output=True, text=True)
+        self.assertEqual((done.returncode, len(done.stdout.split())), (0, 3))
+        self.assertIn('2 cells of "w"', done.stderr)
+
+    def test_options_and_traces_mean_what_they_say(self):
+        self.assertEqual(self.json("train", IRIS, "--epochs", "010", "--stop", "epochs")["epochs"], 10)
+        # Only the last row contradicts the rest, so the last update is on it, whichever rows are held out.
+        text = "x,c\n5,\n" + "1,a\n-1,b\n" * 20 + "9,c\n"
+        trace = self.run_program("train", "-", "--label", "c", *TEXTBOOK, "--patience", 1, "--epochs", 1, "--trace", text=text)
+        self.assertIn(": row 42,", [line for line in trace.splitlines() if line.startswith("update")][-1])
+
+
+class Files(Base):
+    """No command loses a file, and saving treats one as a shell's > does."""
+
+    def shell(self, command, code=0, **options):
+        done = subprocess.run(["sh", "-c", command.replace("perceptron", '"$0"'), PROGRAM], cwd=self.folder, capture_output=True, text=True, **options)
+        self.assertEqual(done.returncode, code, done.stderr)
+        return done.stderr
+
+    def setUp(self):
+        super().setUp()
+        (self.folder / "d.csv").write_text(THREE_ROWS)
+        self.shell("perceptron train d.csv --model model")
+        self.saved = self.model.read_text()
+
+    def contents(self):
+        return {path.name: path.read_text() for path in self.folder.iterdir()}
+
+    def test_inputs_and_other_outputs_are_not_written_over(self):
+        os.link(self.folder / "d.csv", self.folder / "same.csv")
+        before = self.contents()
+        for command in ("export --model model -o model", "export --model model >> model", "train - --model d.csv < d.csv",
+                        "train d.csv --model x --plot ./x", "train d.csv --plot same.csv", "predict d.csv --model model >> d.csv"):
+            self.assertIn("will not write over", self.shell("perceptron " + command, code=1))
+            self.assertEqual(self.contents(), before)
+
+    def test_standard_output_is_written_in_place(self):
+        self.shell("echo earlier > log; perceptron train d.csv --model /dev/stdout >> log; perceptron train d.csv --model /dev/fd/3 3>> log")
+        self.assertEqual(self.contents()["log"], "earlier\n" + 2 * self.saved)
+
+    def test_links_and_permissions_are_kept(self):
+        (self.folder / "link").symlink_to("target")
+        self.model.chmod(0o640)
+        self.shell("perceptron train d.csv --model link && perceptron train d.csv --model model")
+        self.assertTrue((self.folder / "link").is_symlink())
+        self.assertEqual((self.contents()["target"], self.model.stat().st_mode & 0o777), (self.saved, 0o640))
+
+    def test_a_read_only_file_is_refused_and_the_owner_stays(self):
+        other = {}
+        if os.geteuid() == 0:  # Root may write to anything, so it acts as another user, who needs a copy of the program.
+            other = {"user": 12345, "group": 12345, "extra_groups": []}
+            os.chown(self.model, 54321, 54321)
+        self.folder.chmod(0o777)
+        self.shell("cp perceptron program; perceptron train d.csv --model model")
+        owner = self.model.stat().st_uid
+        self.assertEqual(owner, 54321 if other else os.geteuid())
+        self.model.chmod(0o444)
+        self.assertIn("Permission denied", self.shell("./program train d.csv --epochs 9 --model model", code=1, **other))
+        self.assertEqual(self.model.read_text(), self.saved)
+        self.model.chmod(0o666)
+        self.shell("./program train d.csv --epochs 9 --model model && ./program eval d.csv --model model", **other)
+        self.assertIn("epochs 9", self.model.read_text())
+        self.assertEqual((self.model.stat().st_uid, len(list(self.folder.iterdir()))), (owner, 3))
+
+    def test_a_signal_while_saving_leaves_nothing_behind(self):
+        before = self.contents()
+        limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)) or resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        self.shell("exec perceptron train d.csv --epochs 9 --model model", code=-signal.SIGXFSZ, preexec_fn=limit)
+        self.assertEqual(self.contents(), before)
+
+    def test_a_read_that_fails_part_of_the_way_is_an_error(self):
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            ours.sendall(THREE_ROWS.encode())
+            theirs.setblocking(False)  # The read after these rows fails, and is not the end.
+            self.assertIn("cannot read standard input", self.shell("perceptron train -", code=1, stdin=theirs))
 
 
 class Public(Base):
@@ -134,6 +249,24 @@ class Public(Base):
                                    ("pendigits", "pendigits.t", 0.9), ("svmguide1", "svmguide1.t", 0.95),
                                    ("optdigits.tra", "optdigits.tes", 0.945)):
             self.assertGreaterEqual(self.json("train", DATA / train, "--test", DATA / test)["test_accuracy"], least, train)
+
+    def test_files_as_published(self):
+        folder = DATA / "as-published"
+        labels = {"titanic_train.csv": "Survived", "penguins_raw.csv": "Species", "wine.data": 1}
+        results = {}
+        for path in folder.iterdir():
+            options = ["--label", labels[path.name]] if path.name in labels else []
+            results[path.name] = self.json("train", path, *options, "--model", self.folder / path.name)
+            self.assertTrue(results[path.name]["beats_baseline"], path.name)
+            if options:
+                self.assertRegex(self.run_program("train", path, code=1), f'look like classes: .*{labels[path.name]}"')
+        self.assertGreaterEqual(results["titanic_train.csv"]["test_accuracy"], 0.78)
+        self.assertEqual(len(self.run_program("predict", folder / "titanic_test.csv", "--model", self.folder / "titanic_train.csv").split()), 418)
+        self.assertEqual((results["telco.csv"]["ids"], results["glass.data"]["ids"]), (["customerID"], ["column 1"]))
+        self.assertLess(results["glass.data"]["test_accuracy"], 0.75)
+        adult = self.json("train", folder / "adult.data", "--test", folder / "adult.test")
+        self.assertEqual((adult["rows"], adult["test_rows"], adult["test_accuracy"] >= 0.85), (32561, 16281, True))
+        self.assertIn("latest", self.json("train", DATA / "air.csv")["test_method"])
 
     def test_sonar_converges(self):
         result = self.json("train", DATA / "sonar.all-data", *TEXTBOOK, "--epochs", 300000)

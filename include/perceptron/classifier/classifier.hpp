@@ -1,9 +1,11 @@
 #pragma once
 
-#include "../io/evaluation.hpp"
+#include <unordered_map>
+
+#include "../features/survey.hpp"
 #include "../io/model_file.hpp"
 #include "../io/reader.hpp"
-#include "census.hpp"
+#include "evaluation.hpp"
 #include "settings.hpp"
 #include "split.hpp"
 
@@ -35,24 +37,17 @@ class Classifier {
     return fit_rows(table, checked_rows(table, rows), watch);
   }
 
-  /// The class of one row of raw values, in the order of `schema().features()`: {"Dream", "39.1", "NA"}.
-  /// For an svmlight model the values are "index:value".
-  const std::string& predict(const std::vector<std::string>& cells) const {
-    return classes()[predict_ids(row_of(cells))[0]];
+  /// The class of one row of raw values, in the order of `schema().features()`: {"Dream", 39.1, "NA"}. For an svmlight
+  /// model the values are "index:value", or numbers of which the first has index 1.
+  const std::string& predict(std::span<const Value> values) const {
+    return classes()[ids_of(encoder().encode(values))[0]];
   }
-  const std::string& predict(std::initializer_list<std::string> cells) const { return predict(std::vector(cells)); }
-
-  /// The same for numbers, where NaN is a missing one. For an svmlight model the first has index 1.
-  const std::string& predict(const std::vector<double>& numbers) const {
-    std::vector<std::string> cells;
-    cells.reserve(numbers.size());
-    for (const double number : numbers) {
-      cells.push_back((encoder_.is_table() ? "" : detail::to_text(cells.size() + 1) + ":") +
-                      (std::isnan(number) ? "nan" : detail::to_text(number)));
-    }
-    return predict(cells);
+  const std::string& predict(std::initializer_list<Value> values) const { return predict(std::span(values)); }
+  template <std::convertible_to<Value> Cell>
+  const std::string& predict(const std::vector<Cell>& cells) const {
+    const std::vector<Value> values(cells.begin(), cells.end());
+    return predict(std::span(values));
   }
-  const std::string& predict(std::initializer_list<double> numbers) const { return predict(std::vector(numbers)); }
 
   /// The class of each row of a file, with or without its labels.
   std::vector<std::string> predict_file(const Input& input, const ReadOptions& options = {}) const {
@@ -63,23 +58,58 @@ class Classifier {
     return names;
   }
 
-  /// For each row of a table read with `read_options()`, its class's number in `classes()`.
-  Vector<int> predict_ids(const Table& table) const { return predict_rows(table, detail::all_rows(table)); }
+  /// For each row of a table read with `read_options()`, its class's number in `classes()`. Like everything that takes
+  /// a whole table, it throws if one column holds the values of another.
+  Vector<int> predict_ids(const Table& table) const {
+    encoder().unknown_values(table);
+    return ids_of(encoder_.encode(table));
+  }
+  Vector<int> predict_ids(const Table& table, const List<int>& rows) const {
+    return ids_of(encoder().encode(table, checked_rows(table, rows)));
+  }
 
   /// One score a row, above 0 for the second class; with more classes, one for each.
   Matrix<double> scores(const Table& table) const {
-    return with_features(table, detail::all_rows(table),
-                         [](const auto& model, const auto& x) { return Matrix<double>(model.decision_batch(x)); });
+    encoder().unknown_values(table);
+    return scores(table, detail::all_rows(table));
+  }
+  Matrix<double> scores(const Table& table, const List<int>& rows) const {
+    return std::visit(
+        [](const auto& model, const auto& store) { return Matrix<double>(model.decision_batch(store.matrix())); },
+        model_, encoder().encode(table, checked_rows(table, rows)));
   }
 
-  Evaluation evaluate(const Table& table) const { return evaluate_rows(table, detail::all_rows(table)); }
+  Evaluation evaluate(const Table& table) const {
+    Evaluation evaluation = evaluate_all(table);
+    evaluation.left_out = table.left_out;
+    require_shared_class(evaluation, table.source);
+    return evaluation;
+  }
   Evaluation evaluate(const Table& table, const List<int>& rows) const {
-    return evaluate_rows(table, checked_rows(table, rows));
+    detail::require_labels(table);
+    Evaluation evaluation{classes()};
+    const List<int> ids = evaluation.classes.merge(table.schema.classes);
+    const Vector<int> predicted = predict_ids(table, rows);
+    std::unordered_map<Index, double> pairs;  // counted first, which is quicker than telling the matrix of each row
+    for (Index at = 0; at < rows.count(); ++at)
+      ++pairs[ids[table.class_ids[rows[at]]] * limits::classes + predicted[at]];
+    for (const auto& [pair, count] : pairs) {
+      evaluation.confusion.add(static_cast<int>(pair / limits::classes), static_cast<int>(pair % limits::classes),
+                               count);
+    }
+    const auto majority = std::max_element(class_rows_.begin(), class_rows_.end()) - class_rows_.begin();
+    evaluation.majority_rows = evaluation.confusion.rows(static_cast<int>(majority));
+    return evaluation;
   }
   Evaluation evaluate_file(const Input& input, const ReadOptions& options = {}) const {
-    Evaluation total;
-    Reader(input, read_options(true, options)).for_each([&](const Table& chunk) { total.merge(evaluate(chunk)); });
-    if (total.rows() == 0) detail::fail(input.name(), " has no rows");
+    Evaluation total{classes()};
+    const LeftOut left_out = Reader(input, read_options(true, options)).for_each([&](const Table& chunk) {
+      total.merge(evaluate_all(chunk));
+    });
+    total.left_out = left_out;
+    if (total.rows() == 0)
+      detail::fail(input.name(), left_out.unlabelled > 0 ? " has no rows with a label" : " has no rows");
+    require_shared_class(total, input.name());
     return total;
   }
 
@@ -90,6 +120,7 @@ class Classifier {
     options.label.clear();
     options.ignore.clear();
     options.text.clear();
+    options.use.clear();
     return options;
   }
 
@@ -97,10 +128,10 @@ class Classifier {
     detail::require_trained(!class_rows_.empty());
     return encoder_;
   }
-  const Schema& schema() const { return encoder().schema; }
+  const Schema& schema() const { return encoder().schema(); }
   const Vocabulary& classes() const { return schema().classes; }
   const Model& model() const { return model_; }
-  /// What `fit` will use. A loaded Classifier has the defaults.
+  /// What `fit` will use. A loaded Classifier has those that it was trained with.
   const Settings& settings() const { return settings_; }
   /// The training rows of each class, and the cells that they lacked.
   const std::vector<Count>& class_rows() const { return class_rows_; }
@@ -125,34 +156,31 @@ class Classifier {
     List<double> weights;
   };
 
-  static detail::Span checked_rows(const Table& table, const List<int>& rows) {
+  static feature::Rows checked_rows(const Table& table, const List<int>& rows) {
     for (const int row : rows) {
       if (row < 0 || row >= table.size()) detail::fail("row ", row, " is not one of the table's ", table.size());
     }
-    return detail::Span::of(rows);
+    return rows;
   }
 
   bool binary() const { return classes().size() == 2; }
 
-  void learn_columns(const detail::Census& census) {
-    encoder_ = census.encoder(settings_.scale);
-    class_rows_ = census.rows_of(encoder_.schema.classes);
-    missing_cells_ = census.missing_cells();
+  void learn_columns(const detail::TableSurvey& survey) {
+    encoder_ = survey.fit(settings_.scale);
+    class_rows_ = survey.rows_of(encoder_.schema().classes);
+    missing_cells_ = survey.missing_cells();
   }
 
-  void encode(const Table& table, detail::Span rows, Encoded& encoded) const {
+  /// Every row must be of a class that `learn_columns` saw.
+  void encode(const Table& table, feature::Rows rows, Encoded& encoded) const {
     encoder_.encode(table, rows, encoded.features);
     const List<int> ids = table.schema.classes.numbers_in(classes());
     const auto total = static_cast<double>(std::accumulate(class_rows_.begin(), class_rows_.end(), Count{0}));
     encoded.labels.clear();
     encoded.weights.clear();
-    for (Index at = 0; at < rows.size; ++at) {
-      const int given = table.class_ids[rows[at]];
-      const int id = ids[given];
-      if (id < 0) {
-        detail::fail_at(table.source, table.lines[rows[at]], 0, "the class ",
-                        detail::shown(table.schema.classes[given]), " is new: name every class with --classes");
-      }
+    for (const int row : rows) {
+      const int id = ids[table.class_ids[row]];
+      if (id < 0) detail::fail(table.source, " changed while it was being read");
       encoded.labels.push_back(binary() ? 2 * id - 1 : id);
       encoded.weights.push_back(settings_.balanced ? total / static_cast<double>(classes().size() * class_rows_[id])
                                                    : 1);
@@ -193,33 +221,33 @@ class Classifier {
   }
 
   template <class Rows>
-  Report fit_rows(const Rows& table, detail::Span rows, const Watch& watch) {
+  Report fit_rows(const Rows& table, feature::Rows rows, const Watch& watch) {
     Split split;
     if (settings_.patience) {
       split = detail::holdout_of(table, rows, 0.1, settings_.options.seed);
-      rows = detail::Span::of(split.train);
+      rows = split.train;
     }
-    detail::Census census(table);
-    census.add(table, rows);
+    detail::TableSurvey survey(table);
+    survey.add(table, rows);
     Classifier next(settings_);
-    next.learn_columns(census);
+    next.learn_columns(survey);
     Encoded train;
     Encoded held;
     next.encode(table, rows, train);
-    next.encode(table, detail::Span::of(split.test), held);
+    next.encode(table, split.test, held);
 
     const Report report = std::visit(
         [&]<class Held>(const Held& store) {
           const double squares =
               settings_.kernel ? detail::DenseRow<double>(store.values.data(), store.values.count()).squaredNorm() : 0;
-          next.model_ = next.make_model(squares / static_cast<double>(rows.size));
+          next.model_ = next.make_model(squares / static_cast<double>(rows.size()));
           const auto data = view(store.matrix(), train.labels, train.weights);
           const auto held_data = view(std::get<Held>(held.features).matrix(), held.labels, held.weights);
           return std::visit(
               [&](auto& model) {
                 return model.fit(data, detail::whole_policy(settings_, held_data),
-                                 detail::relay<Moment::Update>(watch.update),
-                                 detail::relay<Moment::Epoch>(watch.epoch));
+                                 detail::relay<Moment::Update>(watch.update, rows),
+                                 detail::relay<Moment::Epoch>(watch.epoch, rows));
               },
               next.model_);
         },
@@ -228,51 +256,30 @@ class Classifier {
     return report;
   }
 
-  /// Calls use(model, matrix).
-  template <class Use>
-  std::invoke_result_t<Use, Perceptron<double>, Matrix<double>> with_features(const Table& table, detail::Span rows,
-                                                                              const Use& use) const {
-    return std::visit([&](const auto& model, const auto& store) { return use(model, store.matrix()); }, model_,
-                      encoder().encode(table, rows));
-  }
-
-  Vector<int> predict_rows(const Table& table, detail::Span rows) const {
-    Vector<int> ids = with_features(
-        table, rows, [](const auto& model, const auto& x) -> Vector<int> { return model.predict_batch(x); });
+  Vector<int> ids_of(const Encoder::Features& features) const {
+    Vector<int> ids = std::visit(
+        [](const auto& model, const auto& store) -> Vector<int> { return model.predict_batch(store.matrix()); }, model_,
+        features);
     if (binary()) ids = ids.cwiseMax(0);
     return ids;
   }
 
-  Evaluation evaluate_rows(const Table& table, detail::Span rows) const {
-    if (table.class_ids.count() != table.size()) detail::fail(table.source, " was read without its labels");
-    Evaluation evaluation{classes(), {}};
-    const List<int> ids = evaluation.classes.merge(table.schema.classes);
-    const Index majority = std::max_element(class_rows_.begin(), class_rows_.end()) - class_rows_.begin();
-    const Vector<int> predicted = predict_rows(table, rows);
-    std::unordered_map<Index, double> pairs;  // counted first, which is quicker than telling the matrix of each row
-    for (Index at = 0; at < rows.size; ++at) ++pairs[ids[table.class_ids[rows[at]]] * limits::classes + predicted[at]];
-    for (const auto& [pair, count] : pairs) {
-      evaluation.confusion.add(static_cast<int>(pair / limits::classes), static_cast<int>(pair % limits::classes),
-                               count);
-    }
-    evaluation.majority_rows = evaluation.confusion.rows(static_cast<int>(majority));
+  Evaluation evaluate_all(const Table& table) const {
+    UnknownValues unknown = encoder().unknown_values(table);
+    Evaluation evaluation = evaluate(table, detail::all_rows(table));
+    evaluation.unknown = std::move(unknown);
     return evaluation;
   }
 
-  /// One row goes through the same parser as a file, so that it is read by the same rules.
-  Table row_of(const std::vector<std::string>& cells) const {
-    const bool table = encoder().is_table();
-    if (table && std::ssize(cells) != schema().width) {
-      detail::fail("the row has ", cells.size(), " values, but the model takes ", schema().width);
+  /// An accuracy of 0 would hide that the labels are merely spelt otherwise, or come from another column.
+  void require_shared_class(const Evaluation& evaluation, std::string_view source) const {
+    for (int id = 0; id < classes().size(); ++id) {
+      if (evaluation.confusion.rows(id) > 0) return;
     }
-    std::string line = table ? "" : "0";
-    for (const std::string& cell : cells) {
-      if (!table && !detail::is_pair(cell)) detail::fail(detail::shown(cell), " is not index:value");
-      line += table ? (line.empty() ? "" : ",") + detail::csv_quoted(cell.empty() ? "NA" : cell) : " " + cell;
-    }
-    std::istringstream text(line);
-    return read_table({text, "the row"},
-                      read_options(false, {.format = schema().format, .header = false, .delimiter = ','}));
+    const std::vector<std::string>& all = evaluation.classes.names();
+    detail::fail(source, ": none of its labels is a class of the model. It has ",
+                 detail::shown_list(std::span(all).subspan(classes().names().size()), 8), ", and the model has ",
+                 detail::shown_list(classes().names(), 8));
   }
 
   Settings settings_;

@@ -7,124 +7,71 @@
 namespace perceptron {
 namespace detail {
 
-/// "static const TYPE NAME[N] = {...};", wrapped. Names go into string literals only, so they cannot become code.
-template <class Values>
-std::string array_source(std::string_view type, std::string_view name, const Values& values) {
-  std::string text = "static const " + std::string(type) + " " + std::string(name) + "[] = {";
-  std::size_t line_start = 0;
-  for (const auto& value : values) {
-    if (text.size() - line_start > 90) line_start = (text += "\n   ").size();
-    if constexpr (std::convertible_to<decltype(value), std::string_view>) {
-      text += " " + escaped(value, true) + ",";
-    } else {
-      const std::string number = to_text(value);
-      text += " " + number + (type == "double" && number.find_first_of(".e") == npos ? ".0," : ",");
-    }
-  }
-  return text + "};\n";
+inline bool can_name_namespace(const std::string& name) {
+  constexpr std::string_view taken =
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
+      "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
+      "default "
+      "delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long "
+      "mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
+      "reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template "
+      "this "
+      "thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t "
+      "while "
+      "xor xor_eq main std sqrt linux unix NULL ";
+  const auto in_name = [](char c) { return c == '_' || is_digit(c) || is_letter(c); };
+  return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), in_name) &&
+         !name.starts_with("__") && taken.find(" " + name + " ") == npos;
 }
 
-inline std::string table_source(const Encoder& encoder) {
-  std::vector<std::string> columns;
-  std::vector<std::string> words;
-  for (const Column& column : encoder.schema.features()) {
-    const Vocabulary& own = encoder.words[std::ssize(columns)];
-    if (column.role == Role::Number) words.emplace_back();
-    words.insert(words.end(), own.names().begin(), own.names().end());
-    columns.push_back(column.name);
+/// The body of `score`. Neighbouring columns with the same statement share a loop.
+inline std::string sum_over_columns(const Encoder& encoder, feature::Source& source) {
+  List<std::string> statements;
+  for (const feature::Any& part : encoder.parts()) {
+    statements.push_back(
+        std::visit([&](const auto& fitted) { return fitted.export_to(source, statements.count()); }, part));
   }
-  const bool has_words = std::count(encoder.is_text.begin(), encoder.is_text.end(), 1) > 0;
-  const std::string number = encoder.scaling == Scaling::None ? "value" : "(value - mean[j]) / scale[j]";
-  std::string text =
-      array_source("char* const", "column_names", columns) + array_source("double", "mean", encoder.mean);
-  if (encoder.scaling != Scaling::None) text += array_source("double", "scale", encoder.scale);
-  if (has_words) {
-    text += array_source("int", "first_feature", encoder.offsets) +
-            array_source("int", "is_text", std::vector<int>(encoder.is_text.begin(), encoder.is_text.end())) +
-            array_source("char* const", "words", words) + R"(
-// The value to pass for a word in a text column. An unknown word gives -1, and weighs nothing.
-static inline double word(int column, const char* text) {
-  for (int f = first_feature[column]; f < first_feature[column + 1]; ++f) {
-    int i = 0;
-    while (text[i] != 0 && text[i] == words[f][i]) ++i;
-    if (text[i] == words[f][i]) return f - first_feature[column];
+  std::string text = "  double sum = 0;\n";
+  for (Index first = 0, end = 0; first < statements.count(); first = end) {
+    while (end < statements.count() && statements[end] == statements[first]) ++end;
+    text += joined("  for (int j = ", first, "; j < ", end, "; ++j) {\n",
+                   "    const double* w = weights + plane * feature_count + first_feature[j];\n    ", statements[first],
+                   "\n  }\n");
   }
-  return -1;
-}
-)";
-  }
-  text += R"(
-// `values` has one raw value for each of column_names. NaN is a missing one.
-static inline double score(int plane, const double* values) {
-  const double* w = weights + plane * feature_count;
-  double sum = 0;
-  for (int j = 0; j < column_count; ++j) {
-)";
-  if (has_words) {
-    text += R"(    if (is_text[j]) {
-      if (values[j] >= 0 && values[j] < first_feature[j + 1] - first_feature[j]) sum += w[first_feature[j] + static_cast<int>(values[j])];
-      continue;
-    }
-)";
-  }
-  return text + "    const double value = values[j] == values[j] ? values[j] : mean[j];\n    sum += " + number +
-         " * w[" + (has_words ? "first_feature[j]" : "j") + "] + 0.0;\n  }\n  return sum + bias[plane];\n}\n";
-}
-
-inline std::string svmlight_source(const Encoder& encoder) {
-  const std::string loop = R"(  for (int i = 0; i < count; ++i) {
-    const int j = indices ? indices[i] : i + 1;
-    if (j < 0 || j >= feature_count || scale[j] == 0) continue;
-    const double x = values[i])" +
-                           std::string(encoder.scaling == Scaling::None ? "" : " / scale[j]") + ";\n";
-  const bool unit = encoder.scaling == Scaling::MaxAbsUnitRows;
-  return array_source("double", "scale", encoder.scale) + R"(
-// `values` are raw, at ascending `indices` as in the training file; without indices they are those of 1, 2, 3...
-static inline double score(int plane, const double* values, int count, const int* indices) {
-)" +
-         (unit ? "  double squares = 0;\n" + loop +
-                     "    squares += x * x + 0.0;\n  }\n  const double length = squares > 0 ? sqrt(squares) : 1;\n"
-               : "") +
-         "  double sum = 0;\n" + loop + "    sum += x" + (unit ? " / length" : "") +
-         " * weights[plane * feature_count + j] + 0.0;\n  }\n  return sum + bias[plane];\n}\n";
+  return text + "  return sum + bias[plane];\n";
 }
 
 }  // namespace detail
 
 /// A self-contained C++11 header whose `predict` gives the classifier's answers. It uses no heap and no exceptions.
 inline std::string export_header(const Classifier& classifier, const std::string& name_space = "model") {
-  const auto in_name = [](char c) {
-    return c == '_' || detail::is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
-  if (name_space.empty() || detail::is_digit(name_space[0]) ||
-      !std::all_of(name_space.begin(), name_space.end(), in_name)) {
-    detail::fail(detail::shown(name_space), " cannot name a C++ namespace");
-  }
+  if (!detail::can_name_namespace(name_space)) detail::fail(shown(name_space), " cannot name a C++ namespace");
   const Encoder& encoder = classifier.encoder();
   const Matrix<double> planes = linear_planes(classifier);
-  const auto constant = [](std::string_view name, Index value) {
-    return "static const int " + std::string(name) + " = " + detail::to_text(value) + ";\n";
-  };
-  const bool table = encoder.is_table();
-  const std::string arguments = table ? "values" : "values, count, indices";
-  const std::string choice =
-      planes.rows() == 1 ? "  return score(0, " + arguments + ") > 0 ? 1 : 0;\n"
-                         : "  int best = 0;\n  double top = 0;\n  for (int k = 0; k < class_count; ++k) {\n    const "
-                           "double s = score(k, " +
-                               arguments + ");\n    if (k == 0 || s > top) best = k, top = s;\n  }\n  return best;\n";
-  return "// A linear classifier, written by perceptron. Adding 0.0 to a product keeps the compiler from fusing "
-         "it.\n#pragma once\n\n" +
-         std::string(encoder.scaling == Scaling::MaxAbsUnitRows ? "#include <math.h>\n\n" : "") + "namespace " +
-         name_space + " {\n\n" + constant("class_count", classifier.classes().size()) +
-         constant("feature_count", encoder.dimension()) +
-         (table ? constant("column_count", encoder.schema.width) : "") +
-         detail::array_source("char* const", "class_names", classifier.classes().names()) +
-         detail::array_source("double", "weights", planes.leftCols(encoder.dimension()).reshaped<Eigen::RowMajor>()) +
-         detail::array_source("double", "bias", planes.col(encoder.dimension())) +
-         (table ? detail::table_source(encoder) : detail::svmlight_source(encoder)) +
-         "\n// The place of the predicted class in class_names.\nstatic inline int predict(const double* values" +
-         (table ? "" : ", int count = feature_count - 1, const int* indices = nullptr") + ") {\n" + choice +
-         "}\n\n}  // namespace " + name_space + "\n";
+  feature::Source source;
+  for (const std::string& name : classifier.classes().names()) source.add("class_names", name);
+  for (const Column& column : encoder.columns()) source.add("column_names", column.name);
+  for (const Index offset : encoder.offsets()) source.add("first_feature", offset);
+  for (const double weight : planes.leftCols(encoder.dimension()).reshaped<Eigen::RowMajor>())
+    source.add("weights", weight);
+  for (const double bias : planes.col(encoder.dimension())) source.add("bias", bias);
+  const std::string score = detail::sum_over_columns(encoder, source);
+  const std::string choice = planes.rows() == 1
+                                 ? "  return score(0, " + source.arguments + ") > 0 ? 1 : 0;\n"
+                                 : "  int best = 0;\n  double top = 0;\n  for (int k = 0; k < class_count; ++k) {\n    "
+                                   "const double s = score(k, " +
+                                       source.arguments +
+                                       ");\n    if (k == 0 || s > top) best = k, top = s;\n  }\n  return best;\n";
+  return detail::joined(
+      "// A linear classifier, written by perceptron. Adding 0.0 to a product keeps the compiler from fusing it.\n",
+      "#pragma once\n\n", source.includes, "namespace ", name_space, " {\n\n",
+      "static const int class_count = ", classifier.classes().size(), ";\n",
+      "static const int feature_count = ", encoder.dimension(), ";\n",
+      "static const int column_count = ", encoder.columns().size(), ";\n", source.text(),
+      "\n// A row of a table has one raw value for each of column_names. NaN is a missing one.\n",
+      "static inline double score(int plane, ", source.parameters, ") {\n", score, "}\n",
+      "\n// The place of the predicted class in class_names.\n", "static inline int predict(",
+      source.parameters_with_defaults, ") {\n", choice, "}\n\n}  // namespace ", name_space, "\n");
 }
 
 }  // namespace perceptron

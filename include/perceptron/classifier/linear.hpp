@@ -11,7 +11,7 @@ inline Matrix<double> linear_planes(const Classifier& classifier) {
   return std::visit(
       [&]<class Model>(const Model& model) -> Matrix<double> {
         if constexpr (detail::Primal<Model>) {
-          return detail::Relay::joined(model.weights(), model.bias());
+          return detail::Relay::with_bias(model.weights(), model.bias());
         } else {
           const auto& expansion = detail::Access::parts(model).expansion;
           if (model.kernel() != kernel::Any{} || !expansion.voters.empty()) {
@@ -35,11 +35,7 @@ inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& c
                                                              Index most = limits::features) {
   const Encoder& encoder = classifier.encoder();
   Matrix<double> planes = linear_planes(classifier);
-  for (Index j = 0; encoder.scaling == Scaling::None && j < encoder.scale.count(); ++j) {
-    if (!encoder.is_table() || encoder.is_text[j] == 0) {
-      planes.col(encoder.is_table() ? encoder.offsets[j] : j) *= encoder.scale[j];
-    }
-  }
+  for (Index j = 0; j < encoder.dimension(); ++j) planes.col(j) *= encoder.typical(j);
   std::vector<std::vector<NamedWeight>> result;
   for (Index k = 0; k < planes.rows(); ++k) {
     List<Index> order;

@@ -11,10 +11,7 @@ class Picture {
  public:
   /// Whether the table has just two features, both numbers, so that its regions can be drawn.
   static bool is_flat(const Table& table) {
-    if (table.schema.format == Format::Csv) {
-      const List<Column> features = table.schema.features();
-      return features.count() == 2 && features[0].role == Role::Number && features[1].role == Role::Number;
-    }
+    if (table.sparse.width == 0) return table.dimension() == 2 && table.dense.width == 2;
     const auto& columns = table.sparse.columns;
     return table.dimension() == 2 + (std::count(columns.begin(), columns.end(), 0) == 0 ? 1 : 0);
   }
@@ -30,7 +27,7 @@ class Picture {
 
   /// The mistakes in each epoch, and a confusion matrix.
   std::string training(const Evaluation& evaluation, const std::string& title) const {
-    return plot::training(mistakes_, evaluation, title);
+    return plot::training(mistakes_, evaluation.confusion, evaluation.classes.names(), title);
   }
 
   /// The rows of a flat table in their own units, over the classifier's regions.
@@ -41,35 +38,30 @@ class Picture {
     const List<int> ids = classes.merge(table.schema.classes);
 
     plot::Scatter scatter;
-    scatter.points =
-        encoder.is_table() ? Matrix<double>(table.dense.matrix()) : Matrix<double>(table.sparse.matrix()).rightCols(2);
+    const bool sparse = table.sparse.width > 0;
+    scatter.points = sparse ? Matrix<double>(table.sparse.matrix()).rightCols(2) : Matrix<double>(table.dense.matrix());
     for (const int id : table.class_ids) scatter.classes.push_back(ids[id]);
     scatter.names = classes.names();
-    scatter.x_name = (encoder.is_table() ? "" : "feature ") + encoder.feature_name(first);
-    scatter.y_name = (encoder.is_table() ? "" : "feature ") + encoder.feature_name(first + 1);
+    scatter.x_name = (sparse ? "feature " : "") + encoder.feature_name(first);
+    scatter.y_name = (sparse ? "feature " : "") + encoder.feature_name(first + 1);
     scatter.predict = [&](const Matrix<double, Eigen::RowMajor>& points) {
-      Table grid;
-      grid.schema = table.schema;
-      grid.set_width(table.dimension());
-      grid.words.set_count(table.words.count());
-      grid.lines.set_count(points.rows());
-      Vector<double> row = Vector<double>::Zero(table.dimension());
-      for (Index i = 0; i < points.rows(); ++i) {
-        row.tail(2) = points.row(i);
-        encoder.is_table() ? grid.dense.push_back(row) : grid.sparse.push_back(row);
-      }
-      return classifier.predict_ids(grid);
+      return classifier.predict_ids(table_of(points, table));
     };
 
-    // From weights on the scaled features to weights on the raw ones.
+    // Each feature is a straight function of its column, so two points give the way back to the raw units.
+    const Matrix<double, Eigen::RowMajor> ends = two_points(scatter.points);
+    const Matrix<double> encoded = std::visit([](const auto& store) { return Matrix<double>(store.matrix()); },
+                                              encoder.encode(table_of(ends, table)))
+                                       .rightCols(2);
     const auto unscaled = [&](Eigen::Vector3d plane) {
-      for (Index j = 0; j < 2 && encoder.scaling != Scaling::None; ++j) {
-        plane[j] = encoder.scale[first + j] == 0 ? 0 : plane[j] / encoder.scale[first + j];
-        if (encoder.is_table()) plane[2] -= plane[j] * encoder.mean[j];
+      for (Index j = 0; j < 2; ++j) {
+        const double slope = (encoded(1, j) - encoded(0, j)) / (ends(1, j) - ends(0, j));
+        plane[2] += plane[j] * (encoded(0, j) - slope * ends(0, j));
+        plane[j] *= slope;
       }
       return plane;
     };
-    if (classifier.model().index() == 0 && encoder.scaling != Scaling::MaxAbsUnitRows) {
+    if (classifier.model().index() == 0 && encoder.scaling() != Scaling::MaxAbsUnitRows) {
       scatter.boundary = unscaled(linear_planes(classifier).row(0).tail(3));
       scatter.trail = trail_;
       for (plot::Trail::Line& line : scatter.trail.lines()) line.plane = unscaled(line.plane);
@@ -78,6 +70,30 @@ class Picture {
   }
 
  private:
+  /// These points as rows of a flat table.
+  static Table table_of(const Matrix<double, Eigen::RowMajor>& points, const Table& like) {
+    Table table(like.source, like.schema);
+    table.lines.set_count(points.rows());
+    Vector<double> row = Vector<double>::Zero(like.dimension());
+    for (Index i = 0; i < points.rows(); ++i) {
+      row.tail(2) = points.row(i);
+      like.sparse.width > 0 ? table.sparse.push_back(row) : table.dense.push_back(row);
+    }
+    return table;
+  }
+
+  /// The origin, and a point as far out as any in each column.
+  static Matrix<double, Eigen::RowMajor> two_points(const Matrix<double, Eigen::RowMajor>& points) {
+    Matrix<double, Eigen::RowMajor> ends = Matrix<double>::Zero(2, 2);
+    for (Index j = 0; j < 2; ++j) {
+      for (const double value : points.col(j)) {
+        if (detail::is_finite(value)) ends(1, j) = std::max(ends(1, j), std::abs(value));
+      }
+      if (ends(1, j) == 0) ends(1, j) = 1;
+    }
+    return ends;
+  }
+
   plot::Trail trail_;
   List<Count> mistakes_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "../loop/held_out.hpp"
 #include "../models/dual.hpp"
@@ -28,7 +29,7 @@ struct Settings {
 
 /// What a Classifier tells its observers, whichever model it holds.
 struct Step : Progress {
-  Index row;  ///< of the latest update, among the rows trained on
+  Index row;  ///< of the latest update, in the table
   /// The running weights, or alpha, with the bias last: one row, or one for each class being trained.
   std::function<Matrix<double>()> planes;
 };
@@ -62,29 +63,30 @@ auto whole_policy(const Settings& settings, const Data& held_out) {
 /// Passes any model's events on as Steps.
 struct Relay {
   const std::function<void(const Step&)>& callback;
+  std::span<const int> rows;  ///< of the table, that the model is trained on
 
   template <class Event>
   void operator()(const Event& event) const {
-    callback({event, event.row, [&] {
+    callback({event, event.row < 0 ? -1 : rows.data()[event.row], [&] {
                 if constexpr (requires { event.alpha; }) {
-                  return joined(event.alpha, event.bias);
+                  return with_bias(event.alpha, event.bias);
                 } else {
-                  return joined(event.weights, event.bias);
+                  return with_bias(event.weights, event.bias);
                 }
               }});
   }
 
-  static Matrix<double> joined(const Vector<double>& weights, double bias) {
+  static Matrix<double> with_bias(const Vector<double>& weights, double bias) {
     return (Matrix<double>(1, weights.size() + 1) << weights.transpose(), bias).finished();
   }
-  static Matrix<double> joined(const Matrix<double>& weights, const Vector<double>& bias) {
+  static Matrix<double> with_bias(const Matrix<double>& weights, const Vector<double>& bias) {
     return (Matrix<double>(weights.rows(), weights.cols() + 1) << weights, bias).finished();
   }
 };
 
 template <Moment When>
-Hook<When, Relay> relay(const std::function<void(const Step&)>& callback) {
-  return {{callback}, static_cast<bool>(callback)};
+Hook<When, Relay> relay(const std::function<void(const Step&)>& callback, std::span<const int> rows = {}) {
+  return {{callback, rows}, static_cast<bool>(callback)};
 }
 
 }  // namespace detail

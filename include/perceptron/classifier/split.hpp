@@ -1,10 +1,9 @@
 #pragma once
 
-// Seeded, stratified ways to hold rows out.
+// Ways to hold rows out: seeded and stratified, or the latest by date.
 
 #include "../core/random.hpp"
-#include "../core/span.hpp"
-#include "../io/table.hpp"
+#include "../features/encoder.hpp"
 
 namespace perceptron {
 
@@ -16,33 +15,39 @@ struct Split {
 
 namespace detail {
 
+template <std::predicate<int> Held>
+Split split_where(feature::Rows rows, const Held& held) {
+  Split split;
+  for (const int row : rows) (held(row) ? split.test : split.train).push_back(row);
+  return split;
+}
+
 /// Holds out the rows for which held(place, place in its class, size of its class) is true, when they are shuffled and
 /// then grouped by class.
-template <class Held>
-Split split_by(const Table& table, Span rows, std::uint64_t seed, const Held& held) {
-  if (table.class_ids.count() != table.size()) fail(table.source, " was read without its labels");
-  List<List<int>> classes(static_cast<std::size_t>(table.schema.classes.size()));
-  for (Index at = 0; at < rows.size; ++at) classes[table.class_ids[rows[at]]].push_back(static_cast<int>(rows[at]));
+template <std::predicate<Index, Index, Index> Held>
+Split split_by_class(const Table& table, feature::Rows rows, std::uint64_t seed, const Held& held) {
+  require_labels(table);
+  List<List<int>> classes(table.schema.classes.names().size());
+  for (const int row : rows) classes[table.class_ids[row]].push_back(row);
   Random random(seed, -1);  // training's orders take the streams from 0
-  List<char> is_held(static_cast<std::size_t>(table.size()));
+  List<char> is_held(table.lines.size());
   Index place = 0;
   for (List<int>& members : classes) {
     random.shuffle(members);
     for (Index i = 0; i < members.count(); ++i) is_held[members[i]] = held(place++, i, members.count()) ? 1 : 0;
   }
-  Split split;
-  for (Index at = 0; at < rows.size; ++at) {
-    (is_held[rows[at]] != 0 ? split.test : split.train).push_back(static_cast<int>(rows[at]));
-  }
+  Split split = split_where(rows, [&](int row) { return is_held[row] != 0; });
   if (split.test.empty()) fail(table.source, " has too few rows to hold any out");
   return split;
 }
 
-inline Span all_rows(const Table& table) { return Span::consecutive(0, table.size()); }
-
-inline Split holdout_of(const Table& table, Span rows, double share, std::uint64_t seed) {
+inline void require_share(double share) {
   if (!is_positive(share) || share >= 1) fail("the share held out must be between 0 and 1");
-  return split_by(table, rows, seed, [&](Index /*place*/, Index i, Index size) {
+}
+
+inline Split holdout_of(const Table& table, feature::Rows rows, double share, std::uint64_t seed) {
+  require_share(share);
+  return split_by_class(table, rows, seed, [&](Index /*place*/, Index i, Index size) {
     return i < std::min<Index>(std::lround(share * static_cast<double>(size)), size - 1);
   });
 }
@@ -59,8 +64,29 @@ inline Split fold(const Table& table, Index index, Index count, std::uint64_t se
   if (count < 2 || count > table.size()) {
     detail::fail("the number of folds must be 2 to ", table.size(), ", the number of rows");
   }
-  return detail::split_by(table, detail::all_rows(table), seed,
-                          [&](Index place, Index /*i*/, Index /*size*/) { return place % count == index; });
+  return detail::split_by_class(table, detail::all_rows(table), seed,
+                                [&](Index place, Index /*i*/, Index /*size*/) { return place % count == index; });
+}
+
+/// Holds out about this share of the rows, the latest by a column of dates. A model is used on later rows than it
+/// learnt from, and rows of one day resemble each other, so a random split would flatter it. Rows of one date stay
+/// together, and those without a date are trained on. Nothing if that leaves under half or over twice the share.
+inline std::optional<Split> latest(const Table& table, const Column& column, double share) {
+  detail::require_share(share);
+  const Dates& dates = table.dates(column);
+  if (dates.empty()) return std::nullopt;
+  Dates sorted = dates;
+  const double wanted = share * static_cast<double>(table.size());
+  const auto cut = sorted.end() - std::max<Index>(static_cast<Index>(wanted), 1);
+  std::nth_element(sorted.begin(), cut, sorted.end());
+  for (const bool with_cut : {true, false}) {
+    Split split = detail::split_where(detail::all_rows(table), [&](int row) {
+      return dates[row] > *cut || (with_cut && *cut && dates[row] == *cut);
+    });
+    const auto held = static_cast<double>(split.test.size());
+    if (2 * held >= wanted && held <= 2 * wanted && !split.train.empty()) return split;
+  }
+  return std::nullopt;
 }
 
 }  // namespace perceptron

@@ -19,7 +19,7 @@ Evaluation cross_validate(const Rows& table, Settings settings, Index folds, std
     classifier.fit(table, split.train);
     results[index] = classifier.evaluate(table, split.test);
   });
-  Evaluation total{table.schema.classes, {}};
+  Evaluation total{table.schema.classes};
   for (const Evaluation& result : results) total.merge(result);
   return total;
 }
@@ -34,9 +34,9 @@ struct ClassSeparability {
 /// One answer for two classes, of the second against the first; otherwise one for each class.
 template <std::derived_from<Table> Rows>
 List<ClassSeparability> check_classes(const Rows& table, const SeparabilityOptions& options = {}, int threads = 1) {
-  detail::Census census(table);
-  census.add(table, detail::all_rows(table));
-  const Encoder::Features features = census.encoder(false).encode(table, detail::all_rows(table));
+  detail::TableSurvey survey(table);
+  survey.add(table, detail::all_rows(table));
+  const Encoder::Features features = survey.fit(false).encode(table);
   const Vocabulary& classes = table.schema.classes;
   const Index first = classes.size() == 2 ? 1 : 0;
   List<ClassSeparability> results(static_cast<std::size_t>(classes.size() - first));

@@ -43,7 +43,7 @@ class Dataset {
   Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> feature_matrix() const { return store_.matrix(); }
 
  private:
-  detail::DenseStore<Scalar> store_{std::max(Dim, 0)};
+  DenseStore<Scalar> store_{std::max(Dim, 0)};
   List<int> labels_;
 };
 

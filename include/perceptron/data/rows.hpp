@@ -74,6 +74,11 @@ EIGEN_ALWAYS_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, In
 template <Rows Other>
 void prefetch_row(const Other& /*rows*/, Index /*i*/) {}
 
+}  // namespace perceptron::detail
+
+namespace perceptron {
+
+/// Dense rows that can be added to. `matrix()` is an Eigen Map of them.
 template <Real Scalar>
 struct DenseStore {
   Index width = 0;
@@ -83,7 +88,7 @@ struct DenseStore {
   template <class Row>
   void push_back(const Row& x) {
     values.set_count(values.count() + width);
-    for_each_entry(x, [out = values.data() + height * width](Index j, Scalar value) { out[j] = value; });
+    detail::for_each_entry(x, [out = values.data() + height * width](Index j, Scalar value) { out[j] = value; });
     ++height;
   }
   void clear() {
@@ -91,12 +96,13 @@ struct DenseStore {
     height = 0;
   }
   template <int Dim = Eigen::Dynamic>
-  DenseRows<Scalar, Dim> rows() const {
+  detail::DenseRows<Scalar, Dim> rows() const {
     return {values.data(), height, width, width};
   }
   Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> matrix() const { return {values.data(), height, width}; }
 };
 
+/// Sparse rows that can be added to. `matrix()` is an Eigen Map of them.
 template <Real Scalar>
 struct SparseStore {
   Index width = 0;
@@ -109,7 +115,8 @@ struct SparseStore {
     values.push_back(value);
   }
   void require_room() const {
-    if (values.count() > limits::rows) fail("more than ", limits::rows, " non-zeros, which is the limit in memory");
+    if (values.count() > limits::rows)
+      detail::fail("more than ", limits::rows, " non-zeros, which is the limit in memory");
   }
   void end_row() {
     require_room();
@@ -117,7 +124,7 @@ struct SparseStore {
   }
   template <class Row>
   void push_back(const Row& x) {
-    for_each_entry(x, [&](Index j, Scalar value) { add_entry(j, value); });
+    detail::for_each_entry(x, [&](Index j, Scalar value) { add_entry(j, value); });
     end_row();
   }
   void clear() {
@@ -126,7 +133,7 @@ struct SparseStore {
     values.clear();
   }
   template <int Dim = Eigen::Dynamic>
-  SparseRows<Scalar> rows() const {
+  detail::SparseRows<Scalar> rows() const {
     return {values.data(), columns.data(), starts.data(), nullptr, starts.count() - 1, width};
   }
   Eigen::Map<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>> matrix() const {
@@ -134,7 +141,9 @@ struct SparseStore {
   }
 };
 
+namespace detail {
 template <Real Scalar, bool Sparse>
 using Store = std::conditional_t<Sparse, SparseStore<Scalar>, DenseStore<Scalar>>;
+}  // namespace detail
 
-}  // namespace perceptron::detail
+}  // namespace perceptron

@@ -4,14 +4,12 @@
 // that one function lists a model's fields for both.
 
 #include "input.hpp"
-#include "number.hpp"
+#include "vocabulary.hpp"
 
 namespace perceptron::detail {
 
 inline constexpr std::string_view file_magic = "perceptron-model";
-inline constexpr int file_version = 1;
-
-using Words = std::initializer_list<std::string_view>;
+inline constexpr int file_version = 2;
 
 class Saver {
  public:
@@ -47,6 +45,15 @@ class Saver {
     field(key, std::ssize(items));
   }
 
+  /// A length and then that many values.
+  template <class Items>
+  void list(std::string_view key, const Items& items) {
+    count(key, items);
+    for (const auto& item : items) value(item);
+  }
+
+  void list(std::string_view key, const Vocabulary& names) { list(key, names.names()); }
+
   /// Numbers whose count is known: all of them, or index and value of those that are not 0, whichever is shorter.
   template <Real Scalar>
   void numbers(std::string_view key, const Scalar* values, Index size) {
@@ -78,18 +85,18 @@ class Loader {
     if (text_ != file_magic) fail(source_, " is not a perceptron model file");
     while (input.read(text_, std::max<std::size_t>(text_.size(), 4096))) continue;
     at_ = file_magic.size();
-    int version = 0;
-    value(version);
-    if (version > file_version) {
-      fail(source_, " has format version ", version, ", which needs a newer perceptron than this one");
+    value(version_);
+    if (version_ > file_version) {
+      fail(source_, " has format version ", version_, ", which needs a newer perceptron than this one");
     }
-    require(version == file_version, "there is no such format version");
+    require(version_ >= 1, "there is no such format version");
     if (!text_.ends_with("\nend\n") && !text_.ends_with("\nend\r\n")) {
       fail(source_, " is cut short: its last line is not \"end\"");
     }
   }
 
   const std::string& source() const { return source_; }
+  int version() const { return version_; }
 
   template <class... Values>
   void field(std::string_view key, Values&... values) {
@@ -136,7 +143,21 @@ class Loader {
     require(size >= 0 && static_cast<std::size_t>(size) <= (text_.size() - at_) / 2,
             "the count is larger than the file");
     items.clear();
-    items.set_count(size);
+    items.resize(static_cast<std::size_t>(size));
+  }
+
+  template <class Items>
+  void list(std::string_view key, Items& items) {
+    count(key, items);
+    for (auto& item : items) value(item);
+  }
+
+  /// `names` must be empty, and have the Matching of the model.
+  void list(std::string_view key, Vocabulary& names) {
+    std::vector<std::string> spellings;
+    list(key, spellings);
+    for (const std::string& spelling : spellings) names.add(spelling);
+    require(names.size() == std::ssize(spellings), "a name comes twice");
   }
 
   /// `values` must be zeros.
@@ -201,6 +222,7 @@ class Loader {
   std::string text_;
   std::size_t at_ = 0;
   Count line_ = 1;
+  int version_ = 0;
 };
 
 }  // namespace perceptron::detail

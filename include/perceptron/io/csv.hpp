@@ -1,101 +1,115 @@
 #pragma once
 
-#include "layout.hpp"
+// The rows of a delimited table or an ARFF file.
+
+#include "cells.hpp"
+#include "table_filler.hpp"
 
 namespace perceptron::detail {
 
-/// The value of a cell in a numeric column: NaN if it is missing, nothing if it is no number.
-inline std::optional<double> numeric_cell(std::string_view cell, bool decimal_comma) {
-  if (const std::optional<double> number = cell_number(cell, decimal_comma)) return number;
-  return is_missing(cell) ? std::optional(std::numeric_limits<double>::quiet_NaN()) : std::nullopt;
-}
-
 class CsvParser {
  public:
-  /// Finds the layout from the start of the file, and passes over any header.
-  CsvParser(Blocks& blocks, const ReadOptions& options) : decimal_comma_(options.decimal_comma) {
-    const char delimiter = options.delimiter ? *options.delimiter : Sample::find_delimiter(blocks.preview());
-    if (is_digit(delimiter) || std::string_view("\"\n\r.-+eE\0", 9).find(delimiter) != npos) {
-      fail("that character cannot be a delimiter");
+  explicit CsvParser(const Description& description)
+      : description_(&description), dialect_(description.layout.dialect) {
+    constexpr std::array takers{&Cells::take_numbers<NumberForm::Whole>, &Cells::take_numbers<NumberForm::Decimal>,
+                                &Cells::take_numbers<NumberForm::DecimalComma>,
+                                &Cells::take_numbers<NumberForm::Exponent>};
+    take_numbers_ = takers[static_cast<std::size_t>(description.number_form)];
+    const bool comma = description.number_form == NumberForm::DecimalComma;
+    runs_.set_count(description.fields.count());
+    for (Index j = runs_.count() - 1; j >= 0 && !(comma && dialect_.delimiter == ','); --j) {
+      const Column& field = description.fields[j];
+      if (field.role != Role::Number || field.empty || !field.notation.unit.empty() ||
+          field.notation.decimal_comma != comma)
+        continue;
+      const bool goes_on = j + 1 < runs_.count() && runs_[j + 1].slot == field.slot + 1;
+      runs_[j] = {field.slot, goes_on ? runs_[j + 1].length + 1 : 1};
     }
-    blocks.respect_quotes(delimiter);
-    const Sample sample(blocks.preview(), delimiter, 1 << 15);
-    if (sample.records.empty()) fail(blocks.input().name(), " has no rows");
-    layout_ = LayoutFinder(sample, options, blocks.input().name()).find();
-    if (layout_.header) blocks.skip_lines(sample.records[0].next_line - blocks.line());
-    first_line_ = blocks.line();
-    if (layout_.header) names_ = sample.records[0].cells;
-  }
-
-  Schema schema() const {
-    Schema schema{.format = Format::Csv, .header = layout_.header, .columns = layout_.columns};
-    schema.width = schema.features().count();
-    return schema;
   }
 
   /// Appends the block's rows.
   void parse(const Block& block, Table& table) const {
-    const Index columns = layout_.columns.count();
-    Cells cells(block, layout_.delimiter);
+    const Layout& layout = description_->layout;
+    const Index width = runs_.count();
+    if (table.size() == 0) {  // A number takes at least two bytes, which bounds what blank lines can ask for.
+      table.dense.values.make_room(
+          std::min(count_of('\n', block.text) * table.dense.width, std::ssize(block.text) / 2) +
+          TableFiller::spare_numbers);
+    }
+    TableFiller filler(*description_, table);
+    Cells cells(block, dialect_,
+                description_->labelled ? EmptyLines::None
+                : width == 1           ? EmptyLines::All
+                                       : EmptyLines::Delimited);
     while (cells.next_record()) {
       const Count line = cells.line();
-      table.dense.values.set_count(table.dense.values.count() + table.dimension());
-      double* row = table.dense.values.data() + table.dense.height++ * table.dimension();
-      table.lines.push_back(line);
-      Index j = 0;
-      for (; j < columns && cells.more(); ++j) {
-        if (layout_.columns[j].role == Role::Number && !decimal_comma_ && cells.short_number(row[layout_.slots[j]])) {
-          continue;
-        }
-        parse_cell(cells, j, line, row, table);
+      if (line == layout.totals_line) break;
+      if (cells.skip_record_of(layout.header_to_skip)) {
+        ++table.left_out.repeated_headers;
+        continue;
       }
-      if (j < columns) {
-        fail_at(table.source, line, j + 1, "the row ends after ", j, " of ", columns,
-                " cells: complete it or delete it");
+      double* numbers = filler.start_row(line);
+      Index j = 0;
+      while (j < width && cells.more()) {
+        const Run& run = runs_[j];
+        const Index taken = run.length == 0 ? 0 : (cells.*take_numbers_)(numbers + run.slot, run.length);
+        j += taken;
+        if (taken < std::max<Index>(run.length, 1) && cells.more()) put_text(cells, j++, filler);
+      }
+      if (j < width && !cells.is_empty()) {
+        filler.stop(j, joined("the row ends after ", j, " of ", width, " cells: complete it or delete it"));
       }
       for (; cells.more(); ++j) {
-        if (const std::string_view extra = cells.text(); !extra.empty() || !cells.fault().empty()) {
-          fail_at(table.source, line, j + 1, "the row has more than ", columns,
-                  " cells: put quotes around a cell that holds the delimiter");
+        if (!cells.text().empty() || !cells.fault().empty()) {
+          filler.stop(
+              j, joined("the row has more than ", width, " cells: put quotes around a cell that holds the delimiter"));
         }
       }
+      filler.end_row();
     }
+    filler.finish();
   }
 
  private:
-  void parse_cell(Cells& cells, Index j, Count line, double* row, Table& table) const {
+  /// The cells from one on that should be plain numbers, and whose slots follow each other.
+  struct Run {
+    Index slot = 0;
+    Index length = 0;
+  };
+
+  void put_text(Cells& cells, Index j, TableFiller& filler) const {
     const std::string_view cell = cells.text();
-    if (!cells.fault().empty()) fail_at(table.source, line, j + 1, cells.fault());
-    const Column& column = layout_.columns[j];
-    const Index slot = layout_.slots[j];
-    if (column.role == Role::Label) {
-      add_label(table, cell, line, j + 1);
-    } else if (column.role == Role::Text) {
-      row[slot] = is_missing(cell) ? std::numeric_limits<double>::quiet_NaN() : table.words[slot].add(cell);
-    } else if (column.role == Role::Number) {
-      const std::optional<double> value = numeric_cell(cell, decimal_comma_);
-      if (!value) {
-        fail_at(table.source, line, j + 1, shown(cell), " in ", shown(column.name), " ",
-                why_not_a_number(cell, j, line));
+    if (cells.was_quoted()) {
+      if (!cells.fault().empty()) filler.stop(j, cells.fault());
+      if (encloses_a_row(cell)) {
+        filler.stop(j,
+                    "the quote that opens this cell is closed only after other rows: remove it, or write it as \"\" "
+                    "inside quotes");
       }
-      row[slot] = *value;
     }
+    filler.put(j, cell, cells.was_quoted());
   }
 
-  std::string why_not_a_number(std::string_view cell, Index j, Count line) const {
-    if (decimal_comma_ && cell.find('.') != npos) return "has a point, though --decimal-comma was given";
-    if (const std::string_view trouble = trouble_with_number(cell); !trouble.empty()) return std::string(trouble);
-    if (j < names_.count() && names_[j] == cell) return "repeats the header: delete this line";
-    return std::string(line == first_line_ && layout_.header
-                           ? "is not a number. If this line holds units or a second header, delete it; else"
-                           : "is a word among numbers:") +
-           " correct it, leave it empty if it is missing, or give the column to --text or --ignore";
+  /// Two stray quotes make one cell of all the rows between them. Real text has no line with the table's own cells.
+  bool encloses_a_row(std::string_view cell) const {
+    const std::size_t start = cell.find('\n');
+    const std::size_t end = start == npos ? npos : cell.find('\n', start + 1);
+    if (end == npos) return false;
+    const Block line{std::string(cell.substr(start + 1, end - start)), {}};
+    Cells cells(line, dialect_);
+    bool has_number = false;
+    for (Index j = 0; j < runs_.count(); ++j) {
+      if (j == 0 ? !cells.next_record() : !cells.more()) return false;
+      const std::string_view text = cells.text();
+      if (runs_[j].length > 0 && !is_missing(text) && !(has_number = parse_quantity(text).has_value())) return false;
+    }
+    return has_number && !cells.more();
   }
 
-  Layout layout_;
-  List<std::string> names_;
-  Count first_line_ = 1;
-  bool decimal_comma_;
+  const Description* description_;
+  Dialect dialect_;
+  List<Run> runs_;
+  Index (Cells::*take_numbers_)(double*, Index);
 };
 
 }  // namespace perceptron::detail

@@ -34,6 +34,17 @@ void transfer_kind(Archive& archive, Kind kind) {
 }
 
 /// Threads and the memory budget belong to the machine, so they are not saved.
+template <class Archive, class OptionsT, class Scheme>
+void transfer_options(Archive& archive, OptionsT& options, Scheme& scheme) {
+  archive.field("learning-rate", options.learning_rate);
+  archive.field("fit-bias", options.fit_bias);
+  archive.field("update-margin", options.update_margin);
+  archive.choice("order", options.order, {"cyclic", "repeat", "shuffle", "random-mistake"});
+  archive.field("seed", options.seed);
+  archive.choice("keep", options.keep, {"last", "average", "pocket", "vote"});
+  archive.choice("scheme", scheme, {"joint", "one-vs-rest"});
+}
+
 template <Real Scalar, class Archive, class Parts>
 void transfer_settings(Archive& archive, Parts& model, bool can_vote) {
   transfer_fixed(archive, "scalar",
@@ -41,13 +52,7 @@ void transfer_settings(Archive& archive, Parts& model, bool can_vote) {
                  : std::same_as<Scalar, double> ? 1
                                                 : 2,
                  {"float", "double", "long-double"});
-  archive.field("learning-rate", model.options.learning_rate);
-  archive.field("fit-bias", model.options.fit_bias);
-  archive.field("update-margin", model.options.update_margin);
-  archive.choice("order", model.options.order, {"cyclic", "repeat", "shuffle", "random-mistake"});
-  archive.field("seed", model.options.seed);
-  archive.choice("keep", model.options.keep, {"last", "average", "pocket", "vote"});
-  archive.choice("scheme", model.scheme, {"joint", "one-vs-rest"});
+  transfer_options(archive, model.options, model.scheme);
   checked<Scalar>(model.options, can_vote);
 }
 
@@ -132,7 +137,6 @@ void transfer_kernel(Archive& archive, K& kernel) {
   } else {
     parameters(kernel);
   }
-  checked_kernel<Plain>(kernel);
 }
 
 /// One line for each support row.
@@ -171,6 +175,7 @@ void transfer(Archive& archive, Model& whole) {
   transfer_kind(archive, Weights::binary ? Kind::Dual : Kind::MulticlassDual);
   transfer_settings<Scalar>(archive, model, Weights::binary);
   transfer_kernel(archive, model.kernel);
+  checked_kernel(model.kernel);
   archive.field("start-bias", model.start_bias);
   Index planes = expansion.planes.count();
   transfer_shape<Weights::classes>(archive, planes, model.training_rows);

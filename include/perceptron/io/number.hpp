@@ -1,101 +1,95 @@
 #pragma once
 
-// Numbers to and from text: exact, and the same in every locale.
+// Plain numbers from text: exact, and the same in every locale.
 
-#include <charconv>
+#if !__has_include(<fast_float/fast_float.h>) || !__has_include(<utf8proc.h>)
+#error "io.hpp and classifier.hpp need fast_float and utf8proc: install both, and link the target perceptron::io"
+#endif
+
+#include <fast_float/fast_float.h>
+
 #include <optional>
-#include <sstream>
-#include <string>
 
 #include "../core/arithmetic.hpp"
+#include "text.hpp"
 
-namespace perceptron::detail {
+namespace perceptron {
+namespace detail {
 
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/// What a table holds where a number is missing.
+inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Reads the commonest numbers from text that is sure to end in a non-digit, and returns where it stopped, or null to
-/// leave the text to `parse_number`. Digits up to 2^53 and a power of ten up to 22 are both exact in a double, so one
-/// multiplication or division rounds correctly (Clinger, 1990).
-EIGEN_ALWAYS_INLINE const char* parse_short(const char* text, double& value) {
-  static constexpr std::array<double, 23> powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                                 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  static constexpr std::array<double, 2> signs{1, -1};
-  const std::size_t negative = *text == '-' ? 1 : 0;
-  const char* at = text + negative;
-  std::uint64_t digits = 0;
-  const auto take_digits = [&] {
-    const char* first = at;
-    for (; is_digit(*at); ++at) digits = digits * 10 + static_cast<std::uint64_t>(*at - '0');
-    return at - first;
-  };
-  std::ptrdiff_t count = take_digits();
-  std::ptrdiff_t exponent = 0;
-  if (*at == '.') {
-    ++at;
-    exponent = -take_digits();
-    count -= exponent;
-  }
-  if (count == 0 || count > 19 || digits > (std::uint64_t{1} << 53U)) return nullptr;
-  const double whole = static_cast<double>(static_cast<std::int64_t>(digits)) * signs[negative];
-  if (*at == 'e' || *at == 'E') {
-    const bool down = at[1] == '-';
-    at += down || at[1] == '+' ? 2 : 1;
-    digits = 0;
-    count = take_digits();
-    if (count == 0 || count > 3) return nullptr;
-    exponent += static_cast<std::ptrdiff_t>(digits) * (down ? -1 : 1);
-    if (exponent < -22 || exponent > 22) return nullptr;
-  }
-  const double power = powers[static_cast<std::size_t>(std::abs(exponent))];
-  value = exponent < 0 ? whole / power : whole * power;
-  return at;
+inline bool is_whole(double value) { return value == std::floor(value); }
+
+template <Real Number>
+inline constexpr std::array<Number, 2> signs{1, -1};
+
+/// Reads a finite number from the start of some text, and returns where it ends, or null if there is none. The sign,
+/// which no processor can predict, is taken without a branch. Loops over many numbers are marked `flatten`, because a
+/// call to fast_float costs as much as reading a short number.
+template <Real Number>
+const char* parse_leading_number(const char* first, const char* last, Number& value, char decimal_mark = '.') {
+  const std::size_t negative = first != last && *first == '-' ? 1 : 0;
+  first += negative;
+  if (first == last || !(is_digit(*first) || *first == decimal_mark)) return nullptr;  // such as nan
+  Number magnitude = 0;
+  const auto [end, error] = fast_float::from_chars_advanced(
+      first, last, magnitude, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  value = magnitude * signs<Number>[negative];
+  return error == std::errc{} && is_finite(magnitude) ? end : nullptr;
 }
+
+/// What most numbers of a table look like. Each has a loop of its own, since most of reading a table is spent there.
+enum class NumberForm { Whole, Decimal, DecimalComma, Exponent };
+
+/// parse_leading_number for text that ends in a newline, and is quickest if the number has this form.
+template <NumberForm Form>
+const char* parse_usual_number(const char* first, const char* last, double& value) {
+  constexpr char mark = Form == NumberForm::DecimalComma ? ',' : '.';
+  if constexpr (Form == NumberForm::Exponent) return parse_leading_number(first, last, value);
+  const std::size_t negative = *first == '-' ? 1 : 0;
+  const char* end = first + negative;
+  double magnitude = 0;
+  if constexpr (Form == NumberForm::Whole) {
+    std::uint32_t whole = 0;
+    for (; is_digit(*end); ++end) whole = whole * 10 + static_cast<std::uint32_t>(*end - '0');
+    magnitude = whole;
+  } else if (is_digit(*end)) {
+    end = fast_float::from_chars_advanced(end, last, magnitude,
+                                          fast_float::parse_options(fast_float::chars_format::fixed, mark))
+              .ptr;
+  }
+  // So short a number cannot have overflowed.
+  constexpr std::ptrdiff_t most_digits = Form == NumberForm::Whole ? 9 : 99;
+  if (end == first + negative || end - first > most_digits || *end == mark || (*end | ' ') == 'e') [[unlikely]] {
+    return parse_leading_number(first, last, value, mark);
+  }
+  value = magnitude * signs<double>[negative];
+  return end;
+}
+
+}  // namespace detail
 
 /// The whole of `text` as a finite number, or nothing.
 template <class Number = double>
-std::optional<Number> parse_number(std::string_view text) {
+requires std::is_arithmetic_v<Number> std::optional<Number> parse_number(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  if (text.empty()) return std::nullopt;
+  const char* const last = text.data() + text.size();
   Number value{};
-#ifndef __cpp_lib_to_chars  // libc++ before 20
-  if constexpr (Real<Number>) {
+  bool whole_text = false;
+  if constexpr (std::integral<Number>) {
+    const auto [end, error] = std::from_chars(text.data(), last, value);
+    whole_text = error == std::errc{} && end == last;
+  } else if constexpr (std::same_as<Number, long double>) {  // fast_float has none; only model files hold them
     std::istringstream in{std::string(text)};
     in.imbue(std::locale::classic());
-    in >> value;  // a subnormal number sets failbit, but is read
-    const bool read = in.eof() && (!in.fail() || (value != 0 && std::abs(value) < 1));
-    return read && text.find_first_not_of("0123456789+-.eE") == std::string_view::npos ? std::optional(value)
-                                                                                       : std::nullopt;
-  } else
-#endif
-  {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-    if constexpr (Real<Number>) {
-      if (!is_finite(value)) return std::nullopt;
-    }
-    return value;
-  }
-}
-
-/// Text that reads back as the same bits.
-template <class Number>
-std::string to_text(Number value) {
-  if constexpr (std::same_as<Number, long double>) {  // libc++'s to_chars would narrow it
-    std::ostringstream out;
-    out.imbue(std::locale::classic());
-    out.precision(std::numeric_limits<Number>::max_digits10);
-    out << value;
-    return out.str();
+    in >> value;  // A subnormal number sets failbit, but is read.
+    whole_text = in.eof() && (!in.fail() || (value != 0 && std::abs(value) < 1)) && detail::is_finite(value);
   } else {
-    std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+    whole_text = detail::parse_leading_number(text.data(), last, value) == last;
   }
+  return whole_text ? std::optional(value) : std::nullopt;
 }
 
-/// For people to read: `digits` significant ones.
-inline std::string to_text(double value, int digits) {
-  std::array<char, 40> text{};
-  return {text.data(),
-          std::to_chars(text.data(), text.data() + text.size(), value + 0.0, std::chars_format::general, digits).ptr};
-}
-
-}  // namespace perceptron::detail
+}  // namespace perceptron

@@ -2,7 +2,8 @@
 
 // The svmlight / LIBSVM format: a label, an optional qid:N, then index:value pairs, then an optional # comment.
 
-#include "input.hpp"
+#include "blocks.hpp"
+#include "description.hpp"
 #include "table.hpp"
 
 namespace perceptron::detail {
@@ -20,85 +21,108 @@ inline std::string_view token_at(const char* at) {
   return {at, end};
 }
 
-inline bool is_pair(std::string_view token) {
+/// NAME:number, whether NAME is an index or not.
+inline bool ends_in_number(std::string_view token) {
   const std::size_t colon = token.find(':');
-  return colon != npos && (token.starts_with("qid:") || parse_number<std::uint64_t>(token.substr(0, colon))) &&
-         parse_number(token.substr(colon + 1));
+  return colon != npos && parse_number(token.substr(colon + 1));
 }
 
-/// Whether any of the first lines has nothing but index:value pairs after its first token.
-inline bool looks_like_svmlight(std::string_view text) {
-  std::size_t start = 0;
-  for (int line = 0; line < 1000 && start < text.size(); ++line, start = text.find('\n', start) + 1) {
-    std::string_view token = token_at(skip_blanks(text.data() + start));
-    int pairs = is_pair(token) ? 1 : 0;
-    while (is_pair(token = token_at(skip_blanks(token.data() + token.size())))) ++pairs;
-    if (pairs > 0 && token.empty()) return true;
+/// Some tools weigh a row by writing label:weight or cost:weight, or group rows by sid:number.
+[[noreturn]] inline void refuse_row_weight(std::string_view where, std::string_view token) {
+  fail(where, shown(token),
+       " is not a plain label or index:value. Row weights and groups (label:weight, cost: and sid:)",
+       " are not read: remove them, and start each row with its label");
+}
+
+struct SparseEntry {
+  Index index;
+  double value;
+};
+
+/// index:value. where() starts a message.
+template <std::invocable Where>
+SparseEntry parse_entry(std::string_view token, const Where& where) {
+  const std::size_t colon = token.find(':');
+  const std::string_view digits = token.substr(0, colon);
+  if (colon == npos || !is_digits(digits)) {
+    if (digits == "cost" || digits == "sid") refuse_row_weight(where(), token);
+    fail_with({where() + shown(token) + " is not index:value, and a row has one label", Remedy::FormatCsv});
   }
-  return false;
+  const Count index = parse_number<Count>(digits).value_or(limits::features);
+  if (index >= limits::features) fail(where(), "index ", shown(digits), " is past the limit of ", limits::features - 1);
+  const std::optional<double> value = parse_number(token.substr(colon + 1));
+  if (!value) fail(where(), "the value in ", shown(token), " is not a finite number with a decimal point");
+  return {static_cast<Index>(index), *value};
+}
+
+/// Sorts the row that is being added by index.
+inline void sort_last_row(SparseStore<double>& store, std::string_view where) {
+  const Index start = store.starts.back();
+  List<std::pair<int, double>> entries;
+  for (Index at = start; at < store.columns.count(); ++at) entries.emplace_back(store.columns[at], store.values[at]);
+  std::sort(entries.begin(), entries.end());
+  for (Index at = 0; at < entries.count(); ++at) {
+    if (at > 0 && entries[at].first == entries[at - 1].first)
+      fail(where, "index ", entries[at].first, " comes twice: keep one");
+    std::tie(store.columns[start + at], store.values[start + at]) = entries[at];
+  }
 }
 
 class SvmlightParser {
  public:
-  explicit SvmlightParser(const ReadOptions& options)
-      : labelled_(options.labelled), fixed_width_(options.like.has_value()) {
-    if (!options.label.empty() || !options.ignore.empty() || !options.text.empty()) {
-      fail("an svmlight file has no columns to name: leave out --label, --ignore and --text");
-    }
-  }
+  explicit SvmlightParser(const Description& description) : description_(&description) {}
 
   /// Appends the block's rows.
   void parse(const Block& block, Table& table) const {
     const char* const end = block.text.data() + block.text.size();
     Count line = block.extent.line;
     for (const char* at = block.text.data(); at < end; ++at, ++line) {
+      if (std::string_view(at, end).starts_with(byte_order_mark)) at += byte_order_mark.size();
       at = skip_blanks(at);
-      if (!ends_token(*at)) at = parse_row(at, line, table);
+      if (!ends_token(*at)) at = parse_row(at, end, line, table);
       while (*at != '\n') ++at;
     }
   }
 
  private:
-  struct Entry {
-    Index index;
-    double value;
-    const char* end;
-  };
-
-  const char* parse_row(const char* at, Count line, Table& table) const {
-    const std::string_view first = token_at(at);
-    const bool has_label = !is_pair(first);
-    if (labelled_) {
-      if (first.find(',') != npos) {
-        fail_at(table.source, line, 1, shown(first), " is several labels; a row must have one");
-      }
-      add_label(table, has_label ? first : "", line, 1);
-    }
-    if (has_label) at = skip_blanks(at + first.size());
-    Index column = has_label ? 2 : 1;
-    if (*at == 'q' && is_pair(token_at(at))) {
-      at = skip_blanks(at + token_at(at).size());
+  const char* parse_row(const char* at, const char* end, Count line, Table& table) const {
+    Index column = 1;
+    const auto where = [&] { return place(table.source, line, column); };
+    const auto pass = [&](std::string_view token) {
+      at = skip_blanks(at + token.size());
       ++column;
+    };
+    const std::string_view first = token_at(at);
+    if (ends_in_number(first)) {
+      const std::string_view name = first.substr(0, first.find(':'));
+      if (description_->labelled || !(is_digits(name) || name == "qid")) refuse_row_weight(where(), first);
+    } else {
+      if (description_->labelled) {
+        if (first.find(',') != npos) fail(where(), shown(first), " is several labels; a row must have one");
+        if (is_missing(first)) fail(where(), "the label is missing: fill it in or delete the row");
+        add_label(table, first, line, 1);
+      }
+      pass(first);
     }
+    if (*at == 'q' && token_at(at).starts_with("qid:") && ends_in_number(token_at(at))) pass(token_at(at));
 
     SparseStore<double>& store = table.sparse;
-    Index previous = -1;
     bool ascending = true;
-    for (; *at != '\n' && *at != '#'; ++column) {
-      Entry entry = short_entry(at);
-      if (entry.end == nullptr) entry = any_entry(token_at(at), table.source, line, column);
+    for (Index previous = -1; *(at = take_usual_entries(at, end, store, previous, ascending)) != '\n' && *at != '#';) {
+      const std::string_view token = token_at(at);
+      const Index cell = column + store.columns.count() - store.starts.back();
+      const SparseEntry entry = parse_entry(token, [&] { return place(table.source, line, cell); });
       store.add_entry(entry.index, entry.value);
-      ascending &= entry.index > previous;
-      previous = entry.index;
-      at = skip_blanks(entry.end);
+      ascending &= entry.index > std::exchange(previous, entry.index);
+      at = skip_blanks(at + token.size());
     }
-    if (!ascending) sort_row(table, line);
-    while (store.columns.count() > store.starts.back() && store.columns.back() >= table.dimension()) {
-      if (fixed_width_) {  // a feature that training never saw weighs nothing
+    if (!ascending) sort_last_row(store, place(table.source, line));
+    while (store.columns.count() > store.starts.back() && store.columns.back() >= store.width) {
+      if (description_->is_later_file) {  // A feature that training never saw weighs nothing.
         store.columns.pop_back();
         store.values.pop_back();
       } else {
-        table.set_width(store.columns.back() + 1);
+        table.schema.width = store.width = store.columns.back() + 1;
       }
     }
     store.end_row();
@@ -106,54 +130,26 @@ class SvmlightParser {
     return at;
   }
 
-  /// The usual case. `end` is null for any other.
-  EIGEN_ALWAYS_INLINE static Entry short_entry(const char* at) {
-    Entry entry{0, 0, nullptr};
-    const char* const first = at;
-    std::uint32_t index = 0;
-    for (; is_digit(*at); ++at) index = index * 10 + static_cast<std::uint32_t>(*at - '0');
-    if (at == first || at - first > 7 || *at != ':') return entry;
-    entry.index = static_cast<Index>(index);
-    if (is_digit(at[1]) && at[2] == ' ') return {entry.index, static_cast<double>(at[1] - '0'), at + 2};
-    at = parse_short(at + 1, entry.value);
-    if (at != nullptr && ends_token(*at)) entry.end = at;
-    return entry;
-  }
-
-  static Entry any_entry(std::string_view token, std::string_view source, Count line, Index column) {
-    const std::size_t colon = token.find(':');
-    const std::string_view digits = token.substr(0, colon);
-    if (colon == npos || digits.empty() || !std::all_of(digits.begin(), digits.end(), is_digit)) {
-      fail_at(source, line, column, shown(token),
-              " is not index:value; a row has one label, and a table needs --format csv");
-    }
-    const Count index = parse_number<Count>(digits).value_or(limits::features);
-    if (index >= limits::features) {
-      fail_at(source, line, column, "index ", shown(digits), " is past the limit of ", limits::features - 1);
-    }
-    const std::optional<double> value = parse_number(token.substr(colon + 1));
-    if (!value) {
-      fail_at(source, line, column, "the value in ", shown(token), " is not a finite number with a decimal point");
-    }
-    return {static_cast<Index>(index), *value, token.data() + token.size()};
-  }
-
-  static void sort_row(Table& table, Count line) {
-    SparseStore<double>& store = table.sparse;
-    const Index start = store.starts.back();
-    List<std::pair<int, double>> entries;
-    for (Index at = start; at < store.columns.count(); ++at) entries.emplace_back(store.columns[at], store.values[at]);
-    std::sort(entries.begin(), entries.end());
-    for (Index at = 0; at < entries.count(); ++at) {
-      if (at > 0 && entries[at].first == entries[at - 1].first) {
-        fail_at(table.source, line, 0, "index ", entries[at].first, " comes twice: keep one");
-      }
-      std::tie(store.columns[start + at], store.values[start + at]) = entries[at];
+  /// Adds entries for as long as they have a short index and a plain value, and returns where they end.
+  [[gnu::flatten, gnu::noinline]] static const char* take_usual_entries(const char* at, const char* end,
+                                                                        SparseStore<double>& store, Index& previous,
+                                                                        bool& ascending) {
+    while (true) {
+      const char* next = at;
+      std::uint32_t index = 0;
+      for (; is_digit(*next); ++next) index = index * 10 + static_cast<std::uint32_t>(*next - '0');
+      if (next == at || next - at > 7 || *next != ':') return at;
+      double value = next[1] - '0';
+      // Most values are counts of one digit.
+      next = is_digit(next[1]) && next[2] == ' ' ? next + 2 : parse_leading_number(next + 1, end, value);
+      if (next == nullptr || !ends_token(*next)) return at;
+      store.add_entry(index, value);
+      ascending &= index > std::exchange(previous, index);
+      at = skip_blanks(next);
     }
   }
 
-  bool labelled_;
-  bool fixed_width_;
+  const Description* description_;
 };
 
 }  // namespace perceptron::detail

@@ -1,186 +1,158 @@
 #pragma once
 
 #include "../data/rows.hpp"
-#include "../data/training_set.hpp"
-#include "text.hpp"
-#include "vocabulary.hpp"
+#include "date.hpp"
+#include "schema.hpp"
 
 namespace perceptron {
 
-enum class Format { Csv, Svmlight };
-enum class Role { Number, Text, Label, Ignored };
+/// The cells of a column of categories, each spelt as in the file. A model decides which spellings are one value.
+struct Categories {
+  Vocabulary spellings{Matching::Exact};
+  List<int> ids{};  ///< for each row, into `spellings`
 
-struct Column {
-  std::string name;  ///< from the header, or "column 3"
-  Role role = Role::Number;
-  bool is_feature() const { return role == Role::Number || role == Role::Text; }
+  const std::string& operator[](Index row) const { return spellings[ids[row]]; }
 };
 
-/// The layout of a training file, by which later files are read.
-struct Schema {
-  Format format = Format::Csv;
-  bool header = false;
-  List<Column> columns{};  ///< of a table, in the file's order
-  Index width = 0;         ///< feature columns; for svmlight, the highest index + 1
-  Vocabulary classes{};
+using Dates = List<std::optional<DateTime>>;
 
-  List<Column> features() const {
-    List<Column> result;
-    std::copy_if(columns.begin(), columns.end(), std::back_inserter(result),
-                 [](const Column& c) { return c.is_feature(); });
-    return result;
+/// The lines of a file that did not become rows.
+struct LeftOut {
+  Count notes = 0;             ///< a title or comments above the table
+  Count repeated_headers = 0;  ///< as where two files were joined
+  Count totals = 0;            ///< a last row that sums the others
+  Count unlabelled = 0;
+
+  void operator+=(const LeftOut& other) {
+    notes += other.notes;
+    repeated_headers += other.repeated_headers;
+    totals += other.totals;
+    unlabelled += other.unlabelled;
   }
 };
 
-/// How to read a file. Whatever is left out is recognised from the content. A column is a name or a number from 1.
-struct ReadOptions {
-  std::optional<Format> format{};
-  std::optional<bool> header{};
-  std::optional<char> delimiter{};  ///< a space stands for runs of spaces and tabs
-  bool decimal_comma = false;
-  Count skip = 0;       ///< lines to pass over at the top
-  std::string label{};  ///< by default the last column
-  std::vector<std::string> ignore{};
-  std::vector<std::string> text{};  ///< columns to read as words even where they hold numbers
-  std::optional<Schema> like{};     ///< the training file's, to give this one the same features and classes
-  bool labelled = true;             ///< false leaves any labels unread; it needs `like`
-  int threads = 1;
-};
-
-/// The rows of a file, before any encoding or scaling.
+/// Rows in typed columns, before any encoding or scaling. The readers and `make_table` make one.
 struct Table {
+  Table() = default;
+  /// A table with these columns and no rows or classes.
+  Table(std::string name, Schema columns) : source(std::move(name)), schema(std::move(columns)) {
+    for (const Column& column : schema.columns) {
+      if (column.role == Role::Number) ++dense.width;
+      if (column.role == Role::Category) category_columns.emplace_back();
+      if (column.role == Role::Date) date_columns.emplace_back();
+      if (column.role == Role::Sparse) sparse.width = schema.width;
+    }
+    clear();
+  }
+
   std::string source;  ///< the file's name
   Schema schema;
-  /// The cells of a CSV: a number, the number of a word in `words`, or NaN if it is missing.
-  detail::DenseStore<double> dense;
+  /// The columns of numbers, side by side so that a model can train on them in place. NaN is a missing one.
+  DenseStore<double> dense;
   /// The entries of an svmlight file. Index j is column j, so a file that counts from 1 leaves column 0 empty.
-  detail::SparseStore<double> sparse;
-  List<Vocabulary> words;  ///< for each feature column of a CSV
-  List<int> class_ids;     ///< into schema.classes; empty if the labels were not read
-  List<Count> lines;       ///< where each row starts in the file
+  SparseStore<double> sparse;
+  List<Categories> category_columns;
+  List<Dates> date_columns;
+  List<int> class_ids;  ///< into schema.classes; empty if the labels were not read
+  List<Count> lines;    ///< where each row starts in the file
+  LeftOut left_out;
+  List<Count> unlabelled_lines;
 
   Index size() const { return lines.count(); }
   Index dimension() const { return schema.width; }
 
-  void set_width(Index width) { schema.width = dense.width = sparse.width = width; }
+  /// The cells of one of `schema.columns`, which must have that role.
+  Eigen::Map<const Vector<double>, 0, Eigen::InnerStride<>> numbers(const Column& column) const {
+    const Index slot = slot_of(column, Role::Number, dense.width);
+    return {dense.values.data() + (size() == 0 ? 0 : slot), size(), Eigen::InnerStride<>(dense.width)};
+  }
+  const Categories& categories(const Column& column) const {
+    return category_columns[slot_of(column, Role::Category, category_columns.count())];
+  }
+  const Dates& dates(const Column& column) const {
+    return date_columns[slot_of(column, Role::Date, date_columns.count())];
+  }
 
-  /// Drops the rows, and the words and classes that they brought, but keeps the memory.
+  /// The row's number among those of its file, from 1, counting the rows that had no label.
+  Count row_in_file(Index row) const {
+    return row + 1 +
+           (std::lower_bound(unlabelled_lines.begin(), unlabelled_lines.end(), lines[row]) - unlabelled_lines.begin());
+  }
+
+  /// Drops the rows, and the values and classes that they brought, but keeps the memory.
   void clear() {
     dense.clear();
     sparse.clear();
+    for (Categories& column : category_columns) {
+      column.spellings = Vocabulary(Matching::Exact);
+      column.ids.clear();
+    }
+    for (Dates& column : date_columns) column.clear();
     class_ids.clear();
     lines.clear();
-    schema.classes = {};
-    for (Vocabulary& vocabulary : words) vocabulary = {};
+    left_out = {};
+    unlabelled_lines.clear();
+    schema.classes = Vocabulary(schema.classes.matching());
   }
 
   /// Adds the rows of another part of the same file.
   void append(const Table& other) {
     const auto extend = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
-    const List<int> classes = schema.classes.merge(other.schema.classes);
-    for (const int id : other.class_ids) class_ids.push_back(classes[id]);
+    const auto extend_renumbered = [](List<int>& to, const List<int>& from, const List<int>& numbers) {
+      for (const int id : from) to.push_back(numbers[id]);
+    };
+    extend_renumbered(class_ids, other.class_ids, schema.classes.merge(other.schema.classes));
     extend(lines, other.lines);
-    set_width(std::max(dimension(), other.dimension()));
+    extend(unlabelled_lines, other.unlabelled_lines);
+    left_out += other.left_out;
+
+    extend(dense.values, other.dense.values);
+    dense.height += other.dense.height;
+    for (Index j = 0; j < category_columns.count(); ++j) {
+      const Categories& theirs = other.category_columns[j];
+      extend_renumbered(category_columns[j].ids, theirs.ids, category_columns[j].spellings.merge(theirs.spellings));
+    }
+    for (Index j = 0; j < date_columns.count(); ++j) extend(date_columns[j], other.date_columns[j]);
 
     const Index start = sparse.values.count();
+    schema.width = std::max(schema.width, other.schema.width);
+    sparse.width = std::max(sparse.width, other.sparse.width);
     extend(sparse.columns, other.sparse.columns);
     extend(sparse.values, other.sparse.values);
     sparse.require_room();
     for (Index i = 1; i < other.sparse.starts.count(); ++i) {
       sparse.starts.push_back(static_cast<int>(start + other.sparse.starts[i]));
     }
-
-    extend(dense.values, other.dense.values);
-    for (Index j = 0; j < words.count(); ++j) {
-      const List<int> ids = words[j].merge(other.words[j]);
-      for (Index i = 0; i < other.size() && !ids.empty(); ++i) {
-        double& cell = dense.values[(dense.height + i) * dense.width + j];
-        if (detail::is_finite(cell)) cell = ids[static_cast<Index>(cell)];
-      }
-    }
-    dense.height += other.dense.height;
-  }
-};
-
-/// A Table of numbers as a TrainingSet. If every class name is an integer, those are the labels; otherwise the labels
-/// are 0, 1, 2 ... in the sorted order of the names.
-template <Format From>
-class NumericTable : public Table {
- public:
-  explicit NumericTable(Table table) : Table(std::move(table)) {
-    for (const std::string& name : schema.classes.names()) {
-      const double number = detail::parse_number(name).value_or(0.5);
-      if (number == std::floor(number) && std::abs(number) < 1e9) labels_.push_back(static_cast<int>(number));
-    }
-    if (labels_.count() < schema.classes.size()) {
-      labels_.set_count(schema.classes.size());
-      std::iota(labels_.begin(), labels_.end(), 0);
-    }
-    for (const Column& column : schema.columns) {
-      if (column.role == Role::Text) text_column_ = column.name;
-    }
-  }
-
-  auto feature_matrix() const {
-    if (text_column_) {
-      detail::fail(source, ": ", detail::shown(*text_column_),
-                   " holds words; ignore it, or train a Classifier, which encodes them");
-    }
-    if constexpr (From == Format::Csv) {
-      return dense.matrix();
-    } else {
-      return sparse.matrix();
-    }
-  }
-
-  /// A dense row is a Map; a sparse one is a copy.
-  auto features(Index i) const {
-    if constexpr (From == Format::Csv) {
-      return detail::DenseRow<double>(feature_matrix().row(i).data(), dimension());
-    } else {
-      return Eigen::SparseVector<double>(feature_matrix().row(i).transpose());
-    }
-  }
-
-  int label(Index i) const {
-    if (class_ids.empty()) detail::fail(source, " was read without its labels");
-    return labels_[class_ids[i]];
-  }
-
-  /// The label of the class with this name, as for `one_against_rest(table, table.label_of("R"))`.
-  int label_of(std::string_view name) const {
-    const int id = schema.classes.find(name);
-    if (id < 0) detail::fail(source, " has no class ", detail::shown(name));
-    return labels_[id];
   }
 
  private:
-  List<int> labels_;
-  std::optional<std::string> text_column_;
+  static Index slot_of(const Column& column, Role role, Index slots) {
+    if (column.role != role || column.slot >= slots) detail::fail(shown(column.name), " is a column of another kind");
+    return column.slot;
+  }
 };
 
 namespace detail {
 
-/// Says what is wrong, and where. `column` counts cells from 1; 0 leaves it out.
-template <class... Parts>
-[[noreturn]] void fail_at(std::string_view source, Count line, Index column, const Parts&... parts) {
-  if (column == 0) fail(source, ", line ", line, ": ", parts...);
-  fail(source, ", line ", line, ", column ", column, ": ", parts...);
-}
-
-inline bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 7> spellings{"", "na", "nan", "n/a", "?", "null", "#n/a"};
-  return cell.size() <= 4 && std::any_of(spellings.begin(), spellings.end(),
-                                         [&](std::string_view spelling) { return same_but_for_case(cell, spelling); });
+inline void require_labels(const Table& table) {
+  if (table.class_ids.count() != table.size()) fail(table.source, " was read without its labels");
 }
 
 inline void add_label(Table& table, std::string_view name, Count line, Index column) {
-  if (is_missing(name)) fail_at(table.source, line, column, "the label is missing: fill it in or delete the row");
   table.class_ids.push_back(table.schema.classes.add(name));
-  if (table.schema.classes.size() > limits::classes) {
-    fail_at(table.source, line, column, "more than ", limits::classes,
-            " classes, which is the limit; is this the label column (--label)?");
+  if (table.class_ids.back() >= limits::classes) {
+    fail_with({joined(place(table.source, line, column), "more than ", limits::classes,
+                      " classes, which is the limit; is this the label?"),
+               table.schema.format == Format::Csv ? Remedy::Label : Remedy::None});
   }
+}
+
+/// Renumbers the classes: those that are known come first, and then the rest in sorted order.
+inline void sort_classes(Table& table, Vocabulary known) {
+  known.merge(table.schema.classes.sorted());
+  const List<int> ids = table.schema.classes.numbers_in(known);
+  for (int& id : table.class_ids) id = ids[id];
+  table.schema.classes = std::move(known);
 }
 
 }  // namespace detail

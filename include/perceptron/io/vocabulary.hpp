@@ -1,89 +1,108 @@
 #pragma once
 
-#include <numeric>
-#include <unordered_map>
+#include <tuple>
 
-#include "number.hpp"
-#include "text.hpp"
+#include "numbering.hpp"
+#include "spelling.hpp"
 
 namespace perceptron {
 
-/// Class names, or the words of a column, numbered from 0. Spellings of one number, such as 1, +1 and 1.0, are one
-/// name, spelt as it first came.
+/// Class names, or the values of a column, numbered from 0. Spellings that match are one name, spelt as it first came.
 class Vocabulary {
  public:
-  Index size() const { return names_.count(); }
-  const std::string& operator[](Index id) const { return names_[id]; }
-  const std::vector<std::string>& names() const { return names_; }
+  using Pair = std::pair<std::string, std::string>;
+
+  Vocabulary() = default;
+  explicit Vocabulary(Matching matching) : matching_(matching) {}
+
+  Matching matching() const { return matching_; }
+  Index size() const { return std::ssize(names()); }
+  const std::string& operator[](Index id) const { return names()[static_cast<std::size_t>(id)]; }
+  const std::vector<std::string>& names() const { return is_exact() ? spellings_.keys() : names_; }
 
   /// -1 if it is not here.
   int find(std::string_view name) const {
-    auto found = ids_.find(name);
-    if (found == ids_.end()) found = ids_.find(key(name));
-    return found == ids_.end() ? -1 : found->second;
+    const int spelling = spellings_.find(name);
+    if (is_exact()) return spelling;
+    return spelling >= 0 ? ids_[spelling] : keys_.find(detail::key_of(name, matching_));
   }
 
   int add(std::string_view name) {
-    if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
-    const auto [entry, is_new] = ids_.try_emplace(key(name), static_cast<int>(size()));
-    const int id = entry->second;
-    if (is_new) names_.emplace_back(name);
-    ids_.try_emplace(std::string(name), id);
-    return id;
-  }
-
-  /// Numbers ascending, and then words by their bytes.
-  Vocabulary sorted() const {
-    std::vector<std::tuple<bool, double, std::string_view>> order;
-    for (const std::string& name : names_) {
-      const std::optional<double> number = detail::parse_number(name);
-      order.emplace_back(!number, number.value_or(0), name);
+    const int spelling = spellings_.add(name);
+    if (is_exact()) return spelling;
+    if (spelling == ids_.count()) {
+      ids_.push_back(keys_.add(detail::key_of(name, matching_)));
+      if (ids_.back() == names_.count()) names_.emplace_back(name);
     }
-    std::sort(order.begin(), order.end());
-    Vocabulary result;
-    for (const auto& entry : order) result.add(std::get<2>(entry));
-    return result;
-  }
-
-  /// Two names that differ only in letter case or a final full stop, and so may be meant as one.
-  std::optional<std::pair<std::string, std::string>> lookalikes() const {
-    std::unordered_map<std::string, const std::string*> seen;
-    for (const std::string& name : names_) {
-      std::string folded = name.substr(0, name.find_last_not_of('.') + 1);
-      std::transform(folded.begin(), folded.end(), folded.begin(), detail::lower_case);
-      if (const auto [entry, is_new] = seen.try_emplace(folded, &name); !is_new) return std::pair(*entry->second, name);
-    }
-    return std::nullopt;
-  }
-
-  /// For each name here, its number in `other`, or -1.
-  List<int> numbers_in(const Vocabulary& other) const {
-    List<int> ids;
-    for (const std::string& name : names_) ids.push_back(other.find(name));
-    return ids;
+    return ids_[spelling];
   }
 
   /// Adds the names of `other`, and returns their numbers here.
   List<int> merge(const Vocabulary& other) {
     List<int> ids;
-    for (const std::string& name : other.names_) ids.push_back(add(name));
+    for (const std::string& name : other.names()) ids.push_back(add(name));
+    add_spellings_from(other);
     return ids;
   }
 
- private:
-  struct Hash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
-  };
-
-  /// Integers too long for a double stay as they are, so that they stay apart.
-  static std::string key(std::string_view name) {
-    const std::optional<double> number = detail::parse_number(name);
-    return number && std::abs(*number) < 1e15 ? detail::to_text(*number == 0 ? 0.0 : *number) : std::string(name);
+  /// Notes the other ways in which `other` has seen the names that are here, for `respellings`.
+  void add_spellings_from(const Vocabulary& other) {
+    for (const Pair& pair : other.respellings()) {
+      if (find(pair.first) >= 0) add(pair.first);
+    }
   }
 
+  /// For each name here, its number in `other`, or -1.
+  List<int> numbers_in(const Vocabulary& other) const {
+    List<int> ids;
+    for (const std::string& name : names()) ids.push_back(other.find(name));
+    return ids;
+  }
+
+  /// Numbers ascending, and then words by their bytes. If a word was spelt in several ways, words go by their keys, so
+  /// that the order does not depend on which spelling came first.
+  Vocabulary sorted() const {
+    const std::vector<std::string>& spelt = ids_.count() > size() ? keys_.keys() : names();
+    std::vector<std::tuple<bool, double, std::string_view, Index>> order;
+    for (const std::string& name : spelt) {
+      const std::optional<double> number = parse_number(name);
+      order.emplace_back(!number, number.value_or(0), name, std::ssize(order));
+    }
+    std::sort(order.begin(), order.end());
+    Vocabulary result(matching_);
+    for (const auto& entry : order) result.add((*this)[std::get<Index>(entry)]);
+    result.add_spellings_from(*this);
+    return result;
+  }
+
+  /// Each spelling that was taken as an earlier name, with that name.
+  std::vector<Pair> respellings() const {
+    std::vector<Pair> pairs;
+    for (Index spelling = 0; ids_.count() > size() && spelling < ids_.count(); ++spelling) {
+      const std::string& name = names_[ids_[spelling]];
+      if (spellings_.keys()[spelling] != name) pairs.emplace_back(spellings_.keys()[spelling], name);
+    }
+    return pairs;
+  }
+
+  /// Two names that stay apart although they differ only in letter case, or in how a number is written.
+  std::optional<Pair> lookalikes() const {
+    detail::Numbering<std::string> seen;
+    for (Index id = 0; id < size(); ++id) {
+      const int first = seen.add(detail::key_of(detail::normalised((*this)[id], true), Matching::ByValue));
+      if (first < id) return Pair((*this)[first], (*this)[id]);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool is_exact() const { return matching_ == Matching::Exact; }
+
+  Matching matching_ = Matching::Loose;
+  detail::Numbering<std::string> spellings_;
+  List<int> ids_;                        ///< the name of each spelling
+  detail::Numbering<std::string> keys_;  ///< the key of each name
   List<std::string> names_;
-  std::unordered_map<std::string, int, Hash, std::equal_to<>> ids_;
 };
 
 }  // namespace perceptron

@@ -134,6 +134,8 @@ class ConsecutiveCorrect {
     return detail::stop_if(horizon(progress) <= 0, StopReason::ConsecutiveCorrect);
   }
   Count horizon(const Progress& progress) const { return (count_ == 0 ? progress.rows : count_) - progress.streak; }
+  /// 0 stands for the number of rows.
+  Count count() const { return count_; }
 
  private:
   Count count_ = 0;
@@ -147,6 +149,7 @@ class MaxUpdates {
     if (progress.updates >= updates_) return StopReason::MaxUpdates;
     return detail::stop_if(progress.all_right(), StopReason::NoMisclassification);
   }
+  Count count() const { return updates_; }
 
  private:
   Count updates_;

@@ -3,6 +3,7 @@
 // Two features: the points, the decision regions, and a binary boundary as it moved.
 
 #include <functional>
+#include <optional>
 
 #include "../data/training_set.hpp"
 #include "svg.hpp"

@@ -4,7 +4,8 @@
 
 #include <bit>
 
-#include "../io/number.hpp"
+#include "../core/arithmetic.hpp"
+#include "../io/text.hpp"
 
 namespace perceptron::detail {
 

@@ -2,7 +2,7 @@
 
 // Any number of features: the mistakes in each epoch, and the confusion matrix.
 
-#include "../io/evaluation.hpp"
+#include "../models/metrics.hpp"
 #include "svg.hpp"
 
 namespace perceptron::detail {
@@ -26,8 +26,7 @@ inline void draw_mistakes(Svg& svg, const std::vector<Count>& mistakes) {
 }
 
 /// Each cell is shaded by its share of the true class. Of more than 30 classes, the 30 largest are shown.
-inline void draw_confusion(Svg& svg, const Evaluation& evaluation, std::string title) {
-  const Confusion& confusion = evaluation.confusion;
+inline void draw_confusion(Svg& svg, const Confusion& confusion, const List<std::string>& classes, std::string title) {
   std::vector<int> labels = confusion.labels();
   if (labels.size() > 30) {
     std::sort(labels.begin(), labels.end(),
@@ -42,13 +41,13 @@ inline void draw_confusion(Svg& svg, const Evaluation& evaluation, std::string t
   const std::string font = "font-size=\"" + to_text(std::min(13.0, cell * 0.85), 3) + '"';
   std::size_t longest = 0;
   for (const int label : labels) {
-    longest = std::max(longest, std::min<std::size_t>(evaluation.classes[label].size(), 14));
+    longest = std::max(longest, std::min<std::size_t>(classes[label].size(), 14));
   }
   const bool slanted = 7.5 * static_cast<double>(longest) > cell;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const double offset = static_cast<double>(i) * cell;
-    svg.text(left - 6, top + offset + cell / 2 + 4, evaluation.classes[labels[i]], "end", font, 14);
-    svg.text(left + offset + cell / 2 + (slanted ? 4 : 0), top + side + 17, evaluation.classes[labels[i]],
+    svg.text(left - 6, top + offset + cell / 2 + 4, classes[labels[i]], "end", font, 14);
+    svg.text(left + offset + cell / 2 + (slanted ? 4 : 0), top + side + 17, classes[labels[i]],
              slanted ? "slant" : "middle", font, 14);
     for (std::size_t j = 0; j < labels.size(); ++j) {
       const double rows = confusion.count(labels[i], labels[j]);
@@ -74,11 +73,15 @@ inline void draw_confusion(Svg& svg, const Evaluation& evaluation, std::string t
 
 namespace perceptron::plot {
 
-inline std::string training(const std::vector<Count>& mistakes, const Evaluation& evaluation,
-                            const std::string& title) {
+/// `classes` has the name of each of the confusion matrix's labels, which count from 0.
+inline std::string training(const std::vector<Count>& mistakes, const Confusion& confusion,
+                            const std::vector<std::string>& classes, const std::string& title) {
+  for (const int label : confusion.labels()) {
+    if (label < 0 || label >= std::ssize(classes)) detail::fail("label ", label, " has no name");
+  }
   detail::Svg svg(1010, 540);
   detail::draw_mistakes(svg, mistakes);
-  detail::draw_confusion(svg, evaluation, title);
+  detail::draw_confusion(svg, confusion, {classes.begin(), classes.end()}, title);
   return svg.finish();
 }
 

@@ -1,0 +1,158 @@
+#include "summary.hpp"
+
+namespace cli {
+namespace {
+
+std::string tuple(const Eigen::RowVectorXd& values) {
+  std::string text;
+  for (const double value : values) text += (text.empty() ? "(" : ", ") + number(value, 10);
+  return text + ")";
+}
+
+/// The weights, if the model is linear and they are few enough to read.
+std::optional<Eigen::MatrixXd> few_planes(const Request& request, const pc::Classifier& classifier, pc::Index most) {
+  const bool linear = request.settings.kernel.value_or(pc::kernel::Any{}) == pc::kernel::Any{} &&
+                      request.settings.options.keep != pc::Keep::Vote;
+  const pc::Index features = classifier.encoder().features();
+  if (!linear || classifier.classes().size() > 2 || features > most) return {};
+  return pc::linear_planes(classifier).rightCols(features + 1);
+}
+
+std::string learner_text(const Request& request, const pc::Classifier& classifier) {
+  const pc::Settings& settings = request.settings;
+  const auto pick = [](auto choice, std::initializer_list<const char*> names) {
+    return std::string(std::data(names)[static_cast<std::size_t>(choice)]);
+  };
+  const std::string form =
+      settings.kernel ? "dual, " + pick(settings.kernel->chosen.index(), {"linear", "polynomial", "RBF"}) + " kernel"
+                      : "primal";
+  return form + (classifier.classes().size() > 2 ? pick(settings.scheme, {", joint", ", one-vs-rest"}) : "") +
+         pick(settings.options.order, {", cyclic", ", repeating", ", shuffled", ", random mistakes"}) +
+         pick(settings.options.keep, {", last weights", ", averaged", ", pocket", ", voted"}) +
+         pick(settings.scale ? std::max(classifier.encoder().scaling(), pc::Scaling::Standard) : pc::Scaling::None,
+              {"; unscaled", "; numbers standardised", "; columns scaled to at most 1",
+               "; columns scaled to at most 1, then rows to length 1"});
+}
+
+Notes inferred_notes(const pc::Encoder& encoder) {
+  Notes notes = notation_notes(encoder.schema());
+  const Notes spellings = spelling_notes(encoder);
+  notes.insert(notes.end(), spellings.begin(), spellings.end());
+  return notes;
+}
+
+void print_lines(const std::string& key, const Notes& lines) {
+  constexpr std::size_t most = 12;
+  for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) print_line(i == 0 ? key : "", lines[i]);
+  if (lines.size() > most) print_line("", "and " + std::to_string(lines.size() - most) + " more, which --json lists");
+}
+
+void print_reading(const Request& request, const Outcome& outcome) {
+  const pc::Classifier& classifier = outcome.classifier;
+  const pc::Schema& schema = classifier.schema();
+  const bool table = schema.format == pc::Format::Csv;
+  const auto print_columns = [](const std::string& key, const Notes& names, const std::string& remark = "") {
+    if (!names.empty()) print_line(key, listed(names) + remark);
+  };
+  print_line("data", counted(outcome.rows, "row") + ", " + counted(classifier.encoder().features(), "feature") +
+                         (!table          ? "; svmlight"
+                          : schema.header ? "; a table with a header"
+                                          : "; a table without a header"));
+  print_columns("label", schema.names_of(pc::Role::Label),
+                request.read.label.empty() ? " (the last column; --label chooses another)" : "");
+  print_line("classes", listed(classifier.classes().names()));
+  print_columns("ignored", schema.names_of(pc::Role::Ignored));
+  print_columns("ids", schema.names_of(pc::Role::Id), " (left out, as different in every row; --use keeps one)");
+  print_columns("one-hot", schema.names_of(pc::Role::Category));
+  print_columns("dates", schema.names_of(pc::Role::Date), " (as month, weekday and hour, where those vary)");
+  print_columns("constant", constant_columns(classifier.encoder()), " (of no weight)");
+  if (classifier.missing_cells() > 0) {
+    print_line("missing", counted(classifier.missing_cells(), "cell") +
+                              "; a number becomes the training mean, and among categories it is a value");
+  }
+  print_lines("left out", left_out_notes(outcome.left_out));
+  print_lines("inferred", inferred_notes(classifier.encoder()));
+}
+
+}  // namespace
+
+std::string planes_text(const Eigen::MatrixXd& planes, const std::string& name) {
+  std::string text;
+  for (const auto& plane : planes.rowwise()) {
+    text += (text.empty() ? "" : "; ") + name + " = " + tuple(plane.head(plane.size() - 1)) +
+            ", b = " + number(plane[plane.size() - 1], 10);
+  }
+  return text;
+}
+
+void print_summary(const Request& request, const Outcome& outcome) {
+  const pc::Classifier& classifier = outcome.classifier;
+  const pc::Report& report = outcome.report;
+  print_reading(request, outcome);
+  print_line("learner", learner_text(request, classifier));
+  print_line("training", std::string(report.converged ? "converged" : "not converged") + "; stopped by " +
+                             std::string(pc::to_string(report.reason)) + " after " + counted(report.epochs, "epoch") +
+                             ", " + counted(report.updates, "update") + ", " + counted(report.visits, "visit"));
+  if (const auto planes = few_planes(request, classifier, 8); planes && !request.settings.scale) {
+    print_line("model", planes_text(*planes, "w") + "; above 0 is " + plain(classifier.classes()[1]));
+  }
+  const std::string on_training = "on " + counted(std::llround(outcome.training.rows()), "training row");
+  if (outcome.test) {
+    print_line("accuracy", accuracy_text(*outcome.test, outcome.test_method));
+    print_line("", percent(outcome.training.accuracy()) + " " + on_training);
+  } else {
+    print_line("accuracy", accuracy_text(outcome.training, on_training));
+    print_line("", "new rows may do worse: --test, --holdout or --folds measure by how much");
+  }
+  if (!beats_guessing(outcome.judged())) print_line("", no_better);
+  if (!request.model.empty()) print_line("saved", request.model);
+  if (!request.plot.empty()) print_line("plot", request.plot);
+  print_classes(outcome.judged());
+}
+
+Json summary_json(const Request& request, const Outcome& outcome) {
+  const pc::Classifier& classifier = outcome.classifier;
+  const pc::Schema& schema = classifier.schema();
+  const pc::Evaluation& judged = outcome.judged();
+  const std::vector<std::string> label = schema.names_of(pc::Role::Label);
+  Json json{{"rows", outcome.rows},
+            {"features", classifier.encoder().features()},
+            {"classes", classifier.classes().names()},
+            {"format", schema.format == pc::Format::Csv ? "csv" : "svmlight"},
+            {"header", schema.header},
+            {"label", label.empty() ? Json() : Json(label[0])},
+            {"ignored",
+             columns_where(schema,
+                           [](const pc::Column& c) { return c.role == pc::Role::Ignored || c.role == pc::Role::Id; })},
+            {"ids", schema.names_of(pc::Role::Id)},
+            {"one_hot", schema.names_of(pc::Role::Category)},
+            {"dates", schema.names_of(pc::Role::Date)},
+            {"constant", constant_columns(classifier.encoder())},
+            {"left_out", left_out_notes(outcome.left_out)},
+            {"unlabelled_rows", outcome.left_out.unlabelled},
+            {"inferred", inferred_notes(classifier.encoder())},
+            {"missing_cells", classifier.missing_cells()},
+            {"converged", outcome.report.converged},
+            {"reason", pc::to_string(outcome.report.reason)},
+            {"epochs", outcome.report.epochs},
+            {"updates", outcome.report.updates},
+            {"visits", outcome.report.visits},
+            {"train_rows", std::llround(outcome.training.rows())},
+            {"train_accuracy", outcome.training.accuracy()}};
+  if (outcome.test) {
+    json.update({{"test_accuracy", judged.accuracy()},
+                 {"test_rows", std::llround(judged.rows())},
+                 {"test_method", outcome.test_method}});
+  }
+  json.update({{"baseline", judged.baseline()},
+               {"beats_baseline", beats_guessing(judged)},
+               {"by_class", classes_json(judged)},
+               {"warnings", outcome.warnings}});
+  if (const auto planes = few_planes(request, classifier, 1000)) {
+    json.update({{"weights", std::vector(planes->data(), planes->data() + planes->size() - 1)},
+                 {"bias", (*planes)(planes->size() - 1)}});
+  }
+  return json;
+}
+
+}  // namespace cli

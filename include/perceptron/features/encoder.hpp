@@ -1,0 +1,193 @@
+#pragma once
+
+#include <numeric>
+
+#include "../core/pages.hpp"
+#include "any.hpp"
+#include "unknown_values.hpp"
+
+namespace perceptron {
+namespace detail {
+
+inline List<int> all_rows(const Table& table) {
+  List<int> rows(table.lines.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+/// So many rows of a table stay in the cache while each of their columns is visited.
+inline constexpr std::size_t rows_in_cache = 64;
+
+template <std::invocable<feature::Rows> Visit>
+void for_each_run(feature::Rows rows, std::size_t length, const Visit& visit) {
+  for (std::size_t at = 0; at < rows.size(); at += length) visit(rows.subspan(at, std::min(length, rows.size() - at)));
+}
+
+}  // namespace detail
+
+/// Turns rows into features: those of each feature column, side by side.
+class Encoder {
+ public:
+  /// svmlight rows stay sparse, and a table becomes so if its categories make it wide.
+  using Features = std::variant<DenseStore<double>, SparseStore<double>>;
+
+  Encoder() = default;
+  /// `parts` has one for each of `schema.features()`.
+  Encoder(Schema schema, List<feature::Any> parts)
+      : schema_(std::move(schema)), columns_(schema_.features()), parts_(std::move(parts)) {
+    for (const feature::Any& part : parts_) {
+      std::visit(
+          [&](const auto& fitted) {
+            offsets_.push_back(offsets_.back() + fitted.size());
+            scaling_ = std::max(scaling_, fitted.scaling());
+          },
+          part);
+    }
+  }
+
+  const Schema& schema() const { return schema_; }
+  /// The feature columns, what was learnt about each, and where each one's features start.
+  const List<Column>& columns() const { return columns_; }
+  const List<feature::Any>& parts() const { return parts_; }
+  const List<Index>& offsets() const { return offsets_; }
+  Scaling scaling() const { return scaling_; }
+
+  Index dimension() const { return offsets_.back(); }
+  /// The dimension, less the feature 0 that an svmlight file which counts from 1 leaves empty.
+  Index features() const {
+    const auto* sparse = std::get_if<feature::Sparse>(parts_.data());
+    return dimension() - (sparse != nullptr && !sparse->is_packed() && sparse->largest[0] == 0 ? 1 : 0);
+  }
+
+  /// "bill_length_mm", "island=Dream", "date on Monday", or an svmlight index.
+  std::string feature_name(Index feature) const {
+    const Index j = column_of(feature);
+    return std::visit([&](const auto& part) { return part.name(columns_[j], feature - offsets_[j]); }, parts_[j]);
+  }
+
+  /// The feature's value for one standard deviation of a number, for a category being there, or for an index at its
+  /// largest.
+  double typical(Index feature) const {
+    const Index j = column_of(feature);
+    return std::visit([&](const auto& part) { return part.typical(feature - offsets_[j]); }, parts_[j]);
+  }
+
+  /// Replaces `features` with those of some rows, in the memory that it has.
+  void encode(const Table& table, feature::Rows rows, Features& features) const {
+    require_same_columns(table);
+    List<feature::Encode> encoders;
+    for (Index j = 0; j < parts_.count(); ++j) {
+      std::visit([&](const auto& part) { encoders.push_back(part.encoder(table, columns_[j])); }, parts_[j]);
+    }
+    const Index entries =
+        rows.empty() ? 0 : (table.sparse.values.count() / table.size() + 1 + columns_.count()) * std::ssize(rows);
+    with_cleared(features, std::ssize(rows), entries, [&](auto& store, std::size_t rows_at_once) {
+      detail::for_each_run(rows, rows_at_once, [&](feature::Rows run) {
+        add_rows(store, std::ssize(run), [&](Index j, const feature::Sink& sink) { encoders[j](run, sink); });
+      });
+    });
+  }
+
+  Features encode(const Table& table, feature::Rows rows) const {
+    Features features;
+    encode(table, rows, features);
+    return features;
+  }
+  Features encode(const Table& table) const { return encode(table, detail::all_rows(table)); }
+
+  /// One row: a value for each feature column. It may also have the other columns of the training file, in their
+  /// places.
+  Features encode(std::span<const Value> values) const {
+    const List<std::span<const Value>> cells = values_by_column(values);
+    Features features;
+    bool all_known = true;
+    with_cleared(features, 1, std::ssize(values), [&](auto& store, std::size_t /*rows_at_once*/) {
+      add_rows(store, 1, [&](Index j, const feature::Sink& sink) {
+        all_known &= std::visit([&](const auto& part) { return part.encode(cells[j], columns_[j], sink); }, parts_[j]);
+      });
+    });
+    if (!all_known) {
+      List<Categories> row;
+      for (Index j = 0; j < columns_.count(); ++j) {
+        if (columns_[j].role != Role::Category) continue;
+        Categories& cell = row.emplace_back();
+        cell.ids = {cell.spellings.add(cells[j][0].text())};
+      }
+      detail::find_unknown_values("the row", columns_, parts_, row);
+    }
+    return features;
+  }
+
+  /// The cells of each column whose values training never saw. It throws if they are another column's, as they are when
+  /// two columns have changed places.
+  UnknownValues unknown_values(const Table& table) const {
+    require_same_columns(table);
+    return detail::find_unknown_values(table.source, columns_, parts_, table.category_columns);
+  }
+
+ private:
+  Index column_of(Index feature) const {
+    return std::upper_bound(offsets_.begin(), offsets_.end(), feature) - offsets_.begin() - 1;
+  }
+  bool has_pairs() const { return columns_[0].role == Role::Sparse; }
+
+  void require_same_columns(const Table& table) const {
+    const auto same = [](const Column& a, const Column& b) { return a.role == b.role && a.name == b.name; };
+    const List<Column>& theirs = table.schema.columns;
+    if (!std::equal(theirs.begin(), theirs.end(), schema_.columns.begin(), schema_.columns.end(), same)) {
+      detail::fail(table.source,
+                   " does not have the training file's columns: read it with the classifier's read_options()");
+    }
+  }
+
+  List<std::span<const Value>> values_by_column(std::span<const Value> values) const {
+    if (has_pairs()) return {values};
+    const List<Index> places = schema_.places_in_row(std::ssize(values));
+    if (places.empty()) detail::fail("the row has ", values.size(), " values, but the model takes ", schema_.width);
+    List<std::span<const Value>> cells;
+    cells.reserve(columns_.size());
+    for (Index c = 0; c < places.count(); ++c) {
+      if (schema_.columns[c].is_feature()) cells.emplace_back(values.data() + places[c], 1);
+    }
+    return cells;
+  }
+
+  /// Calls fill(store, how many rows it takes at once) on an empty store of the right kind, with room for what will
+  /// come.
+  template <class Fill>
+  void with_cleared(Features& features, Index rows, Index entries, const Fill& fill) const {
+    const auto prepared = [&]<class Store>(Store fresh, Index values) -> Store& {
+      Store& store = std::holds_alternative<Store>(features) ? std::get<Store>(features)
+                                                             : features.emplace<Store>(std::move(fresh));
+      store.clear();
+      store.width = dimension();
+      store.values.make_room(values);
+      detail::prefer_huge_pages(store.values.data(), values);
+      return store;
+    };
+    if (has_pairs() || dimension() > 3 * columns_.count() + 32) {
+      SparseStore<double>& store = prepared(SparseStore<double>{}, entries);
+      store.columns.make_room(entries);
+      fill(store, 1);
+    } else {
+      fill(prepared(DenseStore<double>{}, rows * dimension()), detail::rows_in_cache);
+    }
+  }
+
+  /// Calls put(j, sink) for each column j of some new rows.
+  template <class Store, std::invocable<Index, const feature::Sink&> Put>
+  void add_rows(Store& store, Index rows, const Put& put) const {
+    constexpr bool dense = std::same_as<Store, DenseStore<double>>;
+    if constexpr (dense) store.values.set_count((store.height += rows) * store.width);
+    for (Index j = 0; j < columns_.count(); ++j) put(j, feature::Sink(store, offsets_[j], rows));
+    if constexpr (!dense) store.end_row();
+  }
+
+  Schema schema_;
+  List<Column> columns_;
+  List<feature::Any> parts_;
+  List<Index> offsets_{0};
+  Scaling scaling_ = Scaling::None;
+};
+
+}  // namespace perceptron

@@ -1,0 +1,198 @@
+#pragma once
+
+#include "../data/targets.hpp"
+#include "../io/svmlight.hpp"
+#include "feature.hpp"
+
+namespace perceptron::feature {
+
+/// The index:value pairs of svmlight rows. Each value is divided by the largest magnitude that its index had in
+/// training, and an index that had none weighs nothing. Below 1% density, each row is then divided by its length.
+struct Sparse {
+  static constexpr std::string_view kind = "sparse";
+  static constexpr Role role = Role::Sparse;
+
+  Scaling how = Scaling::MaxAbs;
+  List<double> largest{};  ///< for each feature
+  /// The index of each feature, ascending. It is empty if feature j is index j, as it is unless the indices are so far
+  /// apart that most weights would be wasted.
+  detail::Numbering<std::uint64_t> indices{};
+
+  struct Survey {
+    /// Indices below this have a place in an array, and those above are looked up.
+    static constexpr Index most_direct = Index{1} << 20U;
+
+    Count missing = 0;
+    Count rows_seen = 0;
+    Count non_zeros = 0;
+    Index width = 0;
+    List<double> low{};
+    detail::Numbering<std::uint64_t> high_indices{};
+    List<double> high{};
+
+    Observe observer(const Table& table, const Column& /*column*/) {
+      width = std::max(width, table.sparse.width);
+      low.set_count(std::min(width, most_direct));
+      return [this, cells = table.sparse.rows()](Rows rows) {
+        rows_seen += std::ssize(rows);
+        for (const int row : rows) {
+          detail::for_each_entry(cells[row], [&](Index index, double value) {
+            double& most = index < most_direct ? low[index] : high_entry(index);
+            most = std::max(most, std::abs(value));
+            non_zeros += value != 0 ? 1 : 0;
+          });
+        }
+      };
+    }
+
+    double& high_entry(Index index) {
+      const int place = high_indices.add(static_cast<std::uint64_t>(index));
+      high.set_count(high_indices.size());
+      return high[place];
+    }
+
+    Sparse fit(Column& /*column*/, bool scales) const {
+      List<std::pair<Index, double>> occurring;
+      for (Index index = 0; index < low.count(); ++index) {
+        if (low[index] != 0) occurring.emplace_back(index, low[index]);
+      }
+      for (Index place = 0; place < high.count(); ++place)
+        occurring.emplace_back(high_indices.keys()[place], high[place]);
+      std::sort(occurring.end() - high.count(), occurring.end());
+
+      const bool thin =
+          100 * static_cast<double>(non_zeros) < static_cast<double>(rows_seen) * static_cast<double>(width);
+      Sparse fitted{!scales ? Scaling::None : thin ? Scaling::MaxAbsUnitRows : Scaling::MaxAbs};
+      const bool packs = width > 4 * occurring.count() + 4096 && !occurring.empty();
+      fitted.largest.set_count(packs ? occurring.count() : width);
+      for (const auto& [index, most] : occurring) {
+        fitted.largest[packs ? fitted.indices.add(static_cast<std::uint64_t>(index)) : index] = most;
+      }
+      return fitted;
+    }
+  };
+
+  Index size() const { return largest.count(); }
+  Scaling scaling() const { return how; }
+  bool is_packed() const { return indices.size() > 0; }
+  Index index_of(Index feature) const { return is_packed() ? static_cast<Index>(indices.keys()[feature]) : feature; }
+
+  /// Returns false if the row's length overflows. `scratch` is only memory to reuse.
+  bool put(const detail::SparseRow<double>& row, std::size_t at, const Sink& sink,
+           List<detail::SparseEntry>& scratch) const {
+    scratch.set_count(std::max(scratch.count(), row.count));
+    Index count = 0;
+    double squares = 0;
+    detail::for_each_entry(row, [&](Index index, double value) {
+      const Index feature = is_packed() ? indices.find(static_cast<std::uint64_t>(index)) : index;
+      if (feature < 0 || feature >= size() || largest[feature] == 0) return;
+      const double scaled = how == Scaling::None ? value : value / largest[feature];
+      scratch[count++] = {feature, scaled};
+      squares += detail::rounded_product(scaled, scaled);
+    });
+    const bool divides = how == Scaling::MaxAbsUnitRows && squares > 0;
+    const double length = std::sqrt(squares);
+    for (Index k = 0; k < count; ++k)
+      sink.put(at, scratch[k].index, divides ? scratch[k].value / length : scratch[k].value);
+    return !divides || detail::is_finite(squares);
+  }
+
+  static constexpr std::string_view too_large = "overflow: a value is far beyond those in training";
+
+  Encode encoder(const Table& table, const Column& /*column*/) const {
+    return [this, &table, scratch = List<detail::SparseEntry>()](Rows rows, const Sink& sink) mutable {
+      for (std::size_t at = 0; at < rows.size(); ++at) {
+        if (!put(table.sparse.rows()[rows[at]], at, sink, scratch))
+          detail::fail(detail::place(table.source, table.lines[rows[at]]), too_large);
+      }
+    };
+  }
+
+  /// Text is "index:value". Numbers are the values of the indices 1, 2, 3 and so on.
+  bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
+    SparseStore<double> row;
+    for (const Value& value : values) {
+      const Index place = row.values.count() + 1;
+      const std::optional<double> number = value.number();
+      const auto [index, amount] =
+          number ? detail::SparseEntry{place, *number}
+                 : detail::parse_entry(value.is_text() ? value.text() : detail::joined(place, ":", value.text()),
+                                       [] { return std::string(); });
+      row.add_entry(index, amount);
+    }
+    detail::sort_last_row(row, "");
+    row.end_row();
+    List<detail::SparseEntry> scratch;
+    if (!put(row.rows()[0], 0, sink, scratch)) detail::fail(too_large);
+    return true;
+  }
+
+  std::string name(const Column& /*column*/, Index feature) const { return to_text(index_of(feature)); }
+  double typical(Index feature) const { return how == Scaling::None ? largest[feature] : 1; }
+
+  template <class Archive, class Self>
+  static void transfer(Archive& archive, Self& self, Matching /*matching*/) {
+    archive.choice("scaling", self.how, {"none", "standard", "max-abs", "max-abs-unit-rows"});
+    Index size = self.size();
+    archive.field("size", size);
+    detail::require_shape(1, size);
+    if constexpr (Archive::loading) self.largest.set_count(size);
+    archive.numbers("largest", self.largest.data(), size);
+    List<std::uint64_t> listed = self.indices.keys();
+    archive.list("indices", listed);
+    archive.require(self.is_valid() &&
+                        (listed.empty() || (listed.count() == size && listed.back() < limits::features)) &&
+                        std::adjacent_find(listed.begin(), listed.end(), std::greater_equal<>()) == listed.end(),
+                    "the scaling, the magnitudes or the indices are impossible");
+    if constexpr (Archive::loading) {
+      for (const std::uint64_t index : listed) self.indices.add(index);
+    }
+  }
+
+  bool is_valid() const {
+    return how != Scaling::Standard &&
+           std::all_of(largest.begin(), largest.end(), [](double most) { return most >= 0; });
+  }
+
+  std::string export_to(Source& source, Index /*column*/) const {
+    for (Index feature = 0; feature < size(); ++feature) {
+      source.add("scale", largest[feature]);
+      if (is_packed()) source.add("feature_index", index_of(feature));
+    }
+    source.parameters = "const double* values, int count, const int* indices";
+    source.parameters_with_defaults =
+        detail::joined("const double* values, int count = ", index_of(size() - 1), ", const int* indices = nullptr");
+    source.arguments = "values, count, indices";
+    source.define(is_packed()
+                      ? R"(
+static inline int feature_of(int index) {
+  int low = 0, high = feature_count - 1;
+  while (low < high) {
+    const int middle = low + (high - low) / 2;
+    if (feature_index[middle] < index) low = middle + 1; else high = middle;
+  }
+  return feature_index[low] == index ? low : -1;
+}
+)"
+                      : "\nstatic inline int feature_of(int index) { return index < feature_count ? index : -1; }\n");
+    const std::string loop = detail::joined(R"(  for (int i = 0; i < count; ++i) {
+    const int f = feature_of(indices ? indices[i] : i + 1);
+    if (f < 0 || scale[f] == 0) continue;
+    const double x = values[i])",
+                                            how == Scaling::None ? "" : " / scale[f]", ";\n");
+    const bool unit = how == Scaling::MaxAbsUnitRows;
+    if (unit) source.includes = "#include <math.h>\n\n";
+    source.define(detail::joined(
+        "\n// `values` are at ascending `indices` as in the training file; without indices they are those of 1, 2, "
+        "3...\n",
+        "static inline double sparse_sum(const double* w, ", source.parameters, ") {\n",
+        unit ? "  double squares = 0;\n" + loop +
+                   "    squares += x * x + 0.0;\n  }\n  const double length = squares > 0 ? sqrt(squares) : 1;\n"
+             : "",
+        "  double sum = 0;\n", loop, "    sum += x", unit ? " / length" : "",
+        " * w[f] + 0.0;\n  }\n  return sum;\n}\n"));
+    return "sum += sparse_sum(w, values, count, indices);";
+  }
+};
+
+}  // namespace perceptron::feature

@@ -1,0 +1,171 @@
+#pragma once
+
+// Which cell of a later file is which column of the training file.
+
+#include "../description.hpp"
+#include "header.hpp"
+
+namespace perceptron::detail {
+
+/// Finds columns by name in constant time. An exact spelling wins over one in another letter case.
+class NameIndex {
+ public:
+  explicit NameIndex(const List<std::string>& names) : names_(names), taken_(names.size()) {
+    for (Index j = names.count() - 1; j >= 0; --j) exact_.add(names[j], j);
+  }
+
+  /// The first column of this name that has not been taken, or -1.
+  Index find(std::string_view name) {
+    if (const Index j = exact_.first(name, taken_); j >= 0) return j;
+    if (loose_.columns.empty()) {
+      for (Index j = names_.count() - 1; j >= 0; --j) loose_.add(column_key(names_[j]), j);
+    }
+    return loose_.first(column_key(name), taken_);
+  }
+
+  /// A column for each of these, or -1. Exact spellings choose first, so that "a" cannot take the column of "A".
+  List<Index> take_for(const List<Column>& wanted) {
+    List<Index> places(wanted.size(), -1);
+    for (const bool exactly : {true, false}) {
+      for (Index c = 0; c < wanted.count(); ++c) {
+        if (places[c] < 0) places[c] = exactly ? exact_.first(wanted[c].name, taken_) : find(wanted[c].name);
+        if (places[c] >= 0) taken_[places[c]] = 1;
+      }
+    }
+    return places;
+  }
+
+ private:
+  struct Lookup {
+    Numbering<std::string> keys;
+    List<List<Index>> columns;  ///< for each key, from the last to the first
+
+    void add(std::string_view key, Index column) {
+      const int id = keys.add(key);
+      columns.set_count(keys.size());
+      columns[id].push_back(column);
+    }
+    Index first(std::string_view key, const List<char>& taken) {
+      const int id = keys.find(key);
+      while (id >= 0 && !columns[id].empty() && taken[columns[id].back()] != 0) columns[id].pop_back();
+      return id < 0 || columns[id].empty() ? -1 : columns[id].back();
+    }
+  };
+
+  const List<std::string>& names_;
+  List<char> taken_;
+  Lookup exact_;
+  Lookup loose_;
+};
+
+/// A column without a name is called after its place.
+inline List<std::string> with_default_names(List<std::string> names) {
+  for (Index j = 0; j < names.count(); ++j) {
+    if (names[j].empty()) names[j] = joined("column ", j + 1);
+  }
+  return names;
+}
+
+/// Schema::places_in_row for a file. Cells count whether they are filled or not, so that a row means the same among any
+/// other rows. Only where that count fits nothing are empty columns at either side passed over.
+template <std::predicate<Index> IsBlank>
+List<Index> places_by_position(const Schema& like, Index width, const IsBlank& is_blank) {
+  Index blank_start = 0;
+  while (blank_start < width && is_blank(blank_start)) ++blank_start;
+  for (const Index first : {blank_start >= like.margin ? like.margin : 0, blank_start}) {
+    for (Index end = width; end - first >= like.width; --end) {
+      if (end - first <= like.columns.count()) {
+        if (List<Index> places = like.places_in_row(end - first, first); !places.empty()) return places;
+      }
+      if (!is_blank(end - 1)) break;
+    }
+  }
+  return {};
+}
+
+/// Whether record `top` of a later file is a header. The training file's names and kinds decide where they can, since
+/// the file may be a single row.
+inline bool is_header_like(const Schema& like, const Sample& sample, Index top) {
+  const Record& record = sample.records[top];
+  const List<Index> named = NameIndex(with_default_names(record.cells)).take_for(like.columns);
+  const List<Index> places = places_by_position(like, sample.width, [&](Index j) { return sample.is_blank(j, top); });
+  Index names = 0;
+  Index words_over_numbers = 0;
+  Index values = 0;  // cells that are what their column should hold
+  for (Index c = 0; c < like.columns.count(); ++c) {
+    const Column& column = like.columns[c];
+    names += like.header && column.is_feature() && named[c] >= 0 && !record[named[c]].empty() ? 1 : 0;
+    if (places.empty() || places[c] < 0) continue;
+    const std::string_view cell = record[places[c]];
+    if (column.role == Role::Label) values += like.classes.find(cell) >= 0 ? 1 : 0;
+    if ((column.role == Role::Number || column.role == Role::Date) && !column.empty && !is_missing_measure(cell)) {
+      ++(is_word(cell) ? words_over_numbers : values);
+    }
+  }
+  const Index below = sample.records.count() - top - 1;
+  if (names == like.width) return true;
+  if (values > 0) return 2 * names > like.width && names >= 2;
+  if (words_over_numbers > 0) return names > 0 || (below > 0 && looks_like_header(sample, top).value_or(false));
+  return (names > 0 || below >= 20 || (places.empty() && below > 0)) &&
+         looks_like_header(sample, top).value_or(names > 0);
+}
+
+/// A row with one more cell than is thought could be read one column off. Its last number would then stand as the
+/// label.
+inline bool cannot_be_labels(const Tally& tally, const Vocabulary& classes) {
+  const auto& names = classes.names();
+  if (tally.numbers.cells == 0 ||
+      std::any_of(names.begin(), names.end(), [&](const auto& name) { return tally.contains(name); })) {
+    return false;
+  }
+  const auto any_class = [&](const auto& is) {
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return is(parse_number(name)); });
+  };
+  if (tally.fractions > 0) return !any_class([](std::optional<double> number) { return number && !is_whole(*number); });
+  return tally.highest > 0 &&
+         !any_class([](std::optional<double> number) { return number.has_value(); });  // 0 and -1 are stand-ins
+}
+
+/// Fills in the schema and the fields of a later file.
+inline void match_columns(Description& description, const List<Tally>& tallies, const ReadOptions& options,
+                          const Schema& like, std::string_view source) {
+  const Layout& layout = description.layout;
+  const Index width = layout.names.count();
+  const bool by_name = like.header && layout.header;
+  const List<Index> places = by_name ? NameIndex(with_default_names(layout.names)).take_for(like.columns)
+                                     : places_by_position(like, width, [&](Index j) { return tallies[j].is_blank(); });
+  if (places.empty()) {
+    fail(place(source, layout.first_line), "there are ", width, " values in a row, but the model takes ", like.width,
+         ", or ", like.columns.count(), " as in the training file; to match columns by name, both need a header");
+  }
+  description.schema = like;
+  description.fields.assign(layout.names.size(), {"", Role::Ignored});
+  std::vector<std::string> lacking;
+  for (Index c = 0; c < like.columns.count(); ++c) {
+    const Column& wanted = like.columns[c];
+    if (wanted.role == Role::Label && !by_name && places[c] >= 0 &&
+        cannot_be_labels(tallies[places[c]], like.classes) && !options.labelled) {
+      fail(place(source, layout.first_line, places[c] + 1),
+           "the label stood here in the training file, but this is none of its classes, ",
+           shown_list(like.classes.names()), "; is there a column too many?");
+    }
+    if (!wanted.is_feature() && !(wanted.role == Role::Label && options.labelled)) continue;
+    if (places[c] >= 0) {
+      Column& field = description.fields[places[c]] = wanted;
+      if (layout.dialect.delimiter == ',' && like.delimiter != ',' && field.notation.decimal_comma)
+        field.notation = {.unit = field.notation.unit};
+    } else if (wanted.role == Role::Label) {
+      description.problems.push_back({joined(source, " lacks the label, ", shown(wanted.name))});
+    } else if (!wanted.empty) {
+      lacking.push_back(wanted.name);
+    }
+  }
+  if (!lacking.empty()) {
+    description.problems.push_back({joined(source, " lacks ", lacking.size() == 1 ? "a column" : "columns",
+                                           " of the training file, ", shown_list(lacking))});
+  }
+  if (!description.problems.empty()) fail_with(description.problems);
+  settle_notations(description.fields, tallies, options);
+}
+
+}  // namespace perceptron::detail
