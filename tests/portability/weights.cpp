@@ -1,9 +1,14 @@
-// Prints saved primal models, whose text holds every bit. Builds for any processor must print the same.
+// Prints every bit of some models. Builds for any processor must print the same.
 
 #include <iostream>
-#include <perceptron/io/model_file.hpp>
+#include <perceptron/perceptron.hpp>
 
 namespace pc = perceptron;
+
+template <pc::EigenDense Values>
+void print(const Values& values) {
+  for (const auto value : values.reshaped()) std::cout << std::hexfloat << value << '\n';
+}
 
 template <class Scalar>
 void print_models(pc::Index features) {
@@ -19,8 +24,10 @@ void print_models(pc::Index features) {
   pc::MulticlassPerceptron<Scalar> many(pc::Multiclass::Joint, options);
   binary.fit(pc::one_against_rest(pc::view(x, y), 1), pc::stop::MaxEpochs{30});
   many.fit(pc::view(x, y), pc::stop::MaxEpochs{30});
-  std::cout << pc::saved_text(binary) << pc::saved_text(many) << std::hexfloat << binary.decision(x.row(0)) << ' '
-            << many.weights()(1, 1) << '\n';
+  print(binary.weights());
+  print(binary.decision_batch(x));
+  print(many.weights());
+  print(many.decision_batch(x));
 }
 
 int main() {

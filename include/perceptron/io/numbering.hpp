@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-#include <bit>
-#include <cstring>
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -22,52 +20,56 @@ class Numbering {
   const List<Key>& keys() const { return keys_; }
 
   /// -1 if it is not here.
-  int find(View key) const { return slots_.empty() ? -1 : slots_[place_of(key, hash_of(key))].number; }
+  int find(View key) const { return slots_.empty() ? -1 : slots_[place_of(key, code_of(key))].number; }
 
   int add(View key) {
     if (2 * keys_.size() >= slots_.size()) grow();
-    const std::uint32_t hash = hash_of(key);
-    Slot& slot = slots_[place_of(key, hash)];
+    const std::uint64_t code = code_of(key);
+    Slot& slot = slots_[place_of(key, code)];
     if (slot.number < 0) {
       keys_.emplace_back(key);
-      slot = {hash, static_cast<int>(size() - 1)};
+      slot = {code, static_cast<int>(size() - 1)};
     }
     return slot.number;
   }
 
+  /// Forgets the keys, but keeps the memory.
+  void clear() {
+    keys_.clear();
+    std::fill(slots_.begin(), slots_.end(), Slot{});
+  }
+
  private:
   struct Slot {
-    std::uint32_t hash = 0;
+    std::uint64_t code = 0;
     int number = -1;
   };
 
-  static std::uint32_t hash_of(std::uint64_t key) { return static_cast<std::uint32_t>(Random::mix(key)); }
-  /// Most labels and categories are short, and their bytes then fit in one number.
-  static std::uint32_t hash_of(std::string_view key) {
-    if (key.size() > 8) return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
-    std::array<std::uint32_t, 2> ends{};
-    if (key.size() >= 4) {
-      std::memcpy(&ends.front(), key.data(), 4);
-      std::memcpy(&ends.back(), key.data() + key.size() - 4, 4);
-    } else {
-      for (const char c : key) ends[0] = ends[0] << 8U | static_cast<unsigned char>(c);
-    }
-    return hash_of(std::bit_cast<std::uint64_t>(ends) + key.size());
+  /// A number is its own code. So is text of up to seven bytes, with its length in the eighth, and then a look-up never
+  /// has to read the keys. The code of longer text is a hash with its top bit set.
+  static std::uint64_t code_of(std::uint64_t key) { return key; }
+  static std::uint64_t code_of(std::string_view key) {
+    if (!is_own_code(key)) return std::hash<std::string_view>{}(key) | std::uint64_t{1} << 63U;
+    std::uint64_t code = 0;
+    for (const char c : key) code = code << 8U | static_cast<unsigned char>(c);
+    return code | std::uint64_t{key.size()} << 56U;
   }
+  static bool is_own_code(std::uint64_t /*key*/) { return true; }
+  static bool is_own_code(std::string_view key) { return key.size() < 8; }
 
   /// The key's slot, or the free one in which it belongs. The number of slots is a power of two.
-  Index place_of(View key, std::uint32_t hash) const {
-    for (Index place = hash;; ++place) {
+  Index place_of(View key, std::uint64_t code) const {
+    for (auto place = static_cast<Index>(Random::mix(code) >> 33U);; ++place) {
       place &= slots_.count() - 1;
       const Slot& slot = slots_[place];
-      if (slot.number < 0 || (slot.hash == hash && keys_[slot.number] == key)) return place;
+      if (slot.number < 0 || (slot.code == code && (is_own_code(key) || keys_[slot.number] == key))) return place;
     }
   }
 
   void grow() {
     const List<Slot> old = std::exchange(slots_, List<Slot>(std::max<std::size_t>(2 * slots_.size(), 8)));
     for (const Slot& slot : old) {
-      if (slot.number >= 0) slots_[place_of(keys_[slot.number], slot.hash)] = slot;
+      if (slot.number >= 0) slots_[place_of(keys_[slot.number], slot.code)] = slot;
     }
   }
 

@@ -84,7 +84,7 @@ struct Table {
     dense.clear();
     sparse.clear();
     for (Categories& column : category_columns) {
-      column.spellings = Vocabulary(Matching::Exact);
+      column.spellings.clear();
       column.ids.clear();
     }
     for (Dates& column : date_columns) column.clear();
@@ -92,7 +92,7 @@ struct Table {
     lines.clear();
     left_out = {};
     unlabelled_lines.clear();
-    schema.classes = Vocabulary(schema.classes.matching());
+    schema.classes.clear();
   }
 
   /// Adds the rows of another part of the same file.

@@ -37,6 +37,14 @@ class Vocabulary {
     return ids_[spelling];
   }
 
+  /// Forgets the names, but keeps the memory.
+  void clear() {
+    spellings_.clear();
+    ids_.clear();
+    keys_.clear();
+    names_.clear();
+  }
+
   /// Adds the names of `other`, and returns their numbers here.
   List<int> merge(const Vocabulary& other) {
     List<int> ids;
