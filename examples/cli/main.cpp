@@ -54,7 +54,7 @@ void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
     app.add_option("--label", read.label, "The column to predict. Default: the last");
     add_list(app, "--ignore", read.ignore, "Columns to leave out, such as an id");
     add_list(app, "--text", read.text, "Columns in which each value is a category, even a number");
-    add_list(app, "--use", read.use, "Columns to keep although they look like ids");
+    add_list(app, "--use", read.use, "Columns to keep as they are, although they look like ids or days");
   }
   add_choice<pc::Format>(app, "--format", read.format,
                          {{"csv", pc::Format::Csv}, {"svmlight", pc::Format::Svmlight}, {"arff", pc::Format::Arff}},

@@ -12,7 +12,7 @@ inline Notes left_out_notes(const pc::LeftOut& left_out) {
   Notes notes;
   if (left_out.notes > 0) notes.push_back(counted(left_out.notes, "line") + " of title or notes above the table");
   if (left_out.repeated_headers > 0) notes.push_back(counted(left_out.repeated_headers, "repeated header"));
-  if (left_out.totals > 0) notes.emplace_back("the last row, which holds totals");
+  if (left_out.totals > 0) notes.push_back(counted(left_out.totals, "line") + " of totals at the end");
   if (left_out.unlabelled > 0) notes.push_back(counted(left_out.unlabelled, "row") + " without a label");
   return notes;
 }

@@ -7,7 +7,7 @@ namespace {
 
 /// A name as one line: in CSV's quotes if it needs them among other cells, and escaped if it holds a line break.
 std::string cell(const std::string& name, bool among_others) {
-  const std::string text = plain(name);
+  std::string text = plain(name);
   if (!among_others || text.find_first_of(",\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);

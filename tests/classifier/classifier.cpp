@@ -137,6 +137,9 @@ TEST_CASE("values that training never saw are counted, and another column's are 
   const pc::UnknownValues found = unknown("green,round\ngreen,\nred,flat\n");
   CHECK((found.by_column.size() == 1 && found.by_column.at("colour").count == 2 &&
          found.by_column.at("colour").example == "green"));
+  std::string rare_first = "blue,other\n";
+  for (int i = 0; i < 30; ++i) rare_first += "red,round\n";
+  CHECK(read(rare_first, classifier.read_options(false)).size() == 31);
   CHECK_NOTHROW(classifier.predict({"other", "flat"}));
   CHECK_THROWS_WITH(unknown("round,red\nflat,blue\n"),
                     says("\"colour\" holds values such as \"round\", which in training were those of \"shape\""));

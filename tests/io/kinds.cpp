@@ -41,6 +41,7 @@ std::vector<pc::Problem> problems_of(const std::string& text, const pc::ReadOpti
 
 TEST_CASE("formatted numbers are numbers, and a mark that could be either is asked about") {
   CHECK(values_of({"3.2kg", "4 kg", "0", "None", "<NA>", "#NA", "-nan", "-"}) == "3.2 4 0 ? ? ? ? ? ");
+  CHECK(role_of(90, [](int i) { return pc::to_text(i + 0.5) + (i % 3 == 0 ? "kg" : ""); }) == pc::Role::Number);
   CHECK(values_of({"$12", "-$1,200.50", "($3.00)"}) == "12 -1200.5 -3 ");
   CHECK(values_of({"12%", "0.5 %"}) == "12 0.5 ");
   CHECK(values_of({"1,5", "1.234", "2,125"}) == "1.5 1234 2.125 ");
@@ -68,6 +69,8 @@ TEST_CASE("dates are read in ISO form and as spreadsheets write them") {
   CHECK(values_of({"2024-01-31T00:30:00Z", "1/31/2024 12:30 AM"}) == "2024-01-31T00:30 2024-01-31T00:30 ");
   CHECK(values_of({"01/02/2024", "13/02/2024"}) == "2024-02-01T00:00 2024-02-13T00:00 ");
   CHECK(values_of({"01/02/2024"}, {.date_order = pc::DateOrder::MonthFirst}) == "2024-01-02T00:00 ");
+  CHECK(rows("sales_to_date,c\n45322,x\n") == "45322 x|");
+  CHECK(rows("date,c\n45322,x\n", {.use = {"date"}}) == "45322 x|");
   CHECK(rows("sale date,c\n45322.5,x\n") == "2024-01-31T12:00 x|");
   CHECK(rows("n,c,when\n1,x,2024-01-31 10:30\n2,y,2024-01-31 11:30\n", {.label = "c"}) ==
         "1 2024-01-31T10:30 x|2 2024-01-31T11:30 y|");
@@ -78,10 +81,14 @@ TEST_CASE("dates are read in ISO form and as spreadsheets write them") {
   CHECK(read(column_of({"1.2.10", "1.3.11"}, 8)).schema.columns[0].role == pc::Role::Category);
 }
 
-TEST_CASE("a later file is read by the training file's notation unless it shows its own") {
+TEST_CASE("in a later file, a cell that could be read in two ways is read as in training or refused") {
   const pc::ReadOptions like{.like = read("n;d;c\n1,5;13/01/2024;x\n2;14/01/2024;y\n").schema, .labelled = false};
   CHECK(rows("1,234;01/02/2024\n", like) == "1.234 2024-02-01T00:00 |");
-  CHECK(rows("1.234,01/02/2024\n2,01/13/2024\n", like) == "1.234 2024-01-02T00:00 |2 2024-01-13T00:00 |");
+  CHECK(rows("1.234,01/13/2024\n", like) == "1.234 2024-01-13T00:00 |");
+  CHECK_THROWS_WITH(read("1;01/02/2024\n2;01/13/2024\n", like), says("cannot be told apart"));
+  const pc::ReadOptions points{.like = read("1.5;2;x\n2.5;3;y\n").schema, .labelled = false};
+  CHECK(rows("1,25;2,5\n", points) == "1.25 2.5 |");
+  CHECK_THROWS_WITH(read("1.234;2\n1;2,5\n", points), says("before decimals or between thousands"));
   CHECK_THROWS_WITH(read("1.234;01/02/2024\n", like), says("before decimals or between thousands"));
   CHECK(problems_of("x;2024-01-01\n3;2024-01-01\n", like).at(0).remedy == pc::Remedy::None);
 }
@@ -112,6 +119,11 @@ TEST_CASE("the kind of a column does not depend on where in a long file its valu
   CHECK(role_of(count, [](int i) { return "w" + std::to_string(i % 20000); }) == pc::Role::Category);
   CHECK(role_of(count, [](int i) { return "w" + std::to_string(i); }) == pc::Role::Id);
   CHECK(role_of(count, [](int i) { return std::to_string(i * 7919 % count); }) == pc::Role::Id);
+  CHECK(role_of(count, [](int i) { return i < 9000 ? "None" : pc::to_text(i + 0.5); }) == pc::Role::Number);
+  CHECK(role_of(count, [](int i) { return std::to_string(i % 5000); }) == pc::Role::Number);
+  CHECK(role_of(count, [](int i) { return std::to_string(i); }) == pc::Role::Id);
+  CHECK(role_of(
+            count, [](int i) { return "P" + std::to_string(i % 5000); }, "product_id") == pc::Role::Category);
   CHECK(read(column_of({"1.234"}, count) + "0,5;x\n").dense.values[0] == 1234);
 }
 

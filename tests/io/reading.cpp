@@ -35,7 +35,8 @@ TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
   for (const bool has_header : {true, false}) {
     const auto table = [&](const std::string& before, const std::string& after = "") {
       return (has_header ? before + "size,colour,state" + after + "\n" : "") + lines(30, [&](int i) {
-               return before + pc::to_text(i * 7 % 11 + 0.5) + (i % 2 == 0 ? ",red," : ",blue,") + label(i) + after;
+               return pc::detail::joined(before, pc::to_text(i * 7 % 11 + 0.5), i % 2 == 0 ? ",red," : ",blue,",
+                                         label(i), after);
              });
     };
     const std::string plain = table("");
@@ -49,10 +50,16 @@ TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
     CHECK(read("Fruit\nof 2024\n" + plain).left_out.notes == 2);
     CHECK(rows(table(",")) == clean);
     CHECK(rows("Fruit,,,,\n" + table(",", ",")) == clean);
-    CHECK(rows("\xEF\xBB\xBF" + plain + "\xEF\xBB\xBF" + plain) == clean + clean);
+    CHECK(rows(pc::detail::joined("\xEF\xBB\xBF", plain, "\xEF\xBB\xBF", plain)) == clean + clean);
     CHECK(read(plain + plain).left_out.repeated_headers == (has_header ? 1 : 0));
     CHECK(rows(plain + "Total,,\n") == clean);
   }
+  const std::string counts = "k,x,y\na,1,0\nb,2,1\na,3,1\nb,4,0\n";
+  for (const char* footer : {"Total,10,2\nAverage,2.5,0.5\n", "Total,10,2\n\nSource: survey,,\n"})
+    CHECK(rows(counts + footer) == rows(counts));
+  CHECK(read("size,x,y\nbig,1,a\nsmall,2,b\nbig,3,a\naverage,,b\n").size() == 4);
+  CHECK(rows("# a b c\n1 2 x\n3 4 y\n# a b c\n5 6 x\n") == "1 2 x|3 4 y|5 6 x|");
+  CHECK(read("red,,,a\n,1,2,b\n,2,3,a\n,4,1,b\n").size() == 4);
   const std::string words =
       "colour,shape\n" + lines(30, [](int i) { return (i % 2 == 0 ? "red," : "blue,") + label(i); });
   CHECK(read(words + words).size() == 60);
@@ -104,6 +111,8 @@ TEST_CASE("dense ARFF is read with the names and kinds that it declares") {
   CHECK((table.schema.column("top speed").role == pc::Role::Number &&
          table.schema.column("doors").role == pc::Role::Category));
   CHECK((table.lines == pc::List<pc::Count>{9, 11} && table.left_out.unlabelled == 1));
+  CHECK(rows("@relation r\n@attribute d date 'dd/MM/yyyy'\n@attribute c {a}\n@data\n01/03/2024,a % note\n") ==
+        "2024-03-01T00:00 a|");
   CHECK_THROWS_WITH(read(header + "{0 1.5, 3 NA}\n"), says("sparse ARFF"));
   CHECK_THROWS_WITH(read("@relation r\n@attribute a relational\n@data\n"), says("line 2: \"a\" has the type"));
 }
@@ -118,6 +127,7 @@ TEST_CASE("a row of a later file means the same whatever rows stand beside it, a
   CHECK(rows("New York\n\nLos Angeles\n\n", town) == "New York | |Los Angeles |");
   const pc::ReadOptions mixed{.like = read("w,n,c\nred,1,x\nred,2,y\n").schema, .labelled = false};
   CHECK(rows("red,\n", mixed) == "red ? |");
+  CHECK(rows("red,\n,2\n,1\n", mixed) == "red ? | 2 | 1 |");
   CHECK_THROWS_WITH(read("red,one\n", mixed), says("a word among numbers"));
   const pc::ReadOptions years{.like = read("2019,2020,y\n1,2,x\n3,4,z\n", {.header = true}).schema, .labelled = false};
   CHECK(rows("2020,2019\n1,9\n", years) == "9 1 |");
@@ -125,6 +135,9 @@ TEST_CASE("a row of a later file means the same whatever rows stand beside it, a
 
 TEST_CASE("words, quotes and missing cells") {
   CHECK(rows("n,w,c\n1,\"a,\"\"b\"\"\nc\",x\n2,5\" nail,y\n") == "1 a,\"b\"\nc x|2 5\" nail y|");
+  CHECK(rows("text,c\n\"Hello, you\nthere\",x\n\"Hello, you\nthere\",y\n") ==
+        "Hello, you\nthere x|Hello, you\nthere y|");
+  CHECK(rows("x,y,t\n1,a,Mon 10:30\n2,b,Mon 10:30\n", {.label = "y"}) == "1 Mon 10:30 a|2 Mon 10:30 b|");
   CHECK(rows("n,c\n1,x\n,x\nNA,x\nnan,x\nN/A,x\n?,x\n") == "1 x|? x|? x|? x|? x|? x|");
   CHECK(rows("red,a\nblue,b\nred,b\n") == "red a|blue b|red b|");
   CHECK(rows("colour,c\nred,a\nblue,b\nred,b\n") == "red a|blue b|red b|");
@@ -142,6 +155,8 @@ TEST_CASE("a table that is wrong or ambiguous is refused with the place and the 
       {"1,2,x\n3,4,y,z\n5,6,y\n", "line 2, column 4: the row has more"},
       {"1,2,x\n3,4,\n", "line 2, column 3: the label is missing"},
       {"1,2,x\n3,4,\"y\n", "line 2, column 3: this quote is never closed"},
+      {"t,x,y\nu,1,a\n\"big,2,b\nsix\",3,a\nu,4,b\n", "closed only after other rows"},
+      {"t,y\nu,a\nu,b\n\"big,b\nu,a\nsix\",a\n", "closed only after other rows"},
       {"3,4\n1,2,x\n5,6,y\n", "line 1, column 3: the row ends"},
       {"a,b,c,d\n1,2,x\n5,6,y\n", "line 1: this line has 4 cells, but most have 3"},
       {"a,w,c\n1,\"no end,x\n2,fine,y\n3,12\",x\n4,fine,y\n",

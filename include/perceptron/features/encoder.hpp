@@ -35,6 +35,11 @@ class Encoder {
   /// `parts` has one for each of `schema.features()`.
   Encoder(Schema schema, List<feature::Any> parts)
       : schema_(std::move(schema)), columns_(schema_.features()), parts_(std::move(parts)) {
+    for (Index c = 0, j = 0; c < schema_.columns.count(); ++c) {
+      const auto* category = schema_.columns[c].is_feature() ? std::get_if<feature::Category>(&parts_[j++]) : nullptr;
+      if (category != nullptr && category->size() <= 4096)
+        schema_.columns[c].values = std::make_shared<Vocabulary>(category->values);
+    }
     for (const feature::Any& part : parts_) {
       std::visit(
           [&](const auto& fitted) {

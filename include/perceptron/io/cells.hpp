@@ -98,7 +98,8 @@ class Cells {
     }
     const char delimiter = dialect_.delimiter;
     const char* end = first;
-    while (*end != '\n' && *end != delimiter && !(delimiter == ' ' && is_blank(*end))) ++end;
+    const char comment = dialect_.arff ? '%' : '\n';
+    while (*end != '\n' && *end != comment && *end != delimiter && !(delimiter == ' ' && is_blank(*end))) ++end;
     finish(end);
     return trimmed({first, end});
   }
@@ -114,6 +115,7 @@ class Cells {
   /// Passes the delimiter or newline after a cell that ends at `end`; false if something else comes first.
   bool finish(const char* end) {
     const char* next = skip_padding(end);
+    if (dialect_.arff && *next == '%') next = std::find(next, end_, '\n');
     if (*next == '\n') {
       more_ = false;
       ++line_;

@@ -43,7 +43,7 @@ class CsvParser {
                                        : EmptyLines::Delimited);
     while (cells.next_record()) {
       const Count line = cells.line();
-      if (line == layout.totals_line) break;
+      if (layout.totals > 0 && line >= layout.totals_line) break;
       if (cells.skip_record_of(layout.header_to_skip)) {
         ++table.left_out.repeated_headers;
         continue;
@@ -81,7 +81,7 @@ class CsvParser {
     const std::string_view cell = cells.text();
     if (cells.was_quoted()) {
       if (!cells.fault().empty()) filler.stop(j, cells.fault());
-      if (encloses_a_row(cell)) {
+      if (encloses_rows(cell, j, filler.classes())) {
         filler.stop(j,
                     "the quote that opens this cell is closed only after other rows: remove it, or write it as \"\" "
                     "inside quotes");
@@ -90,20 +90,27 @@ class CsvParser {
     filler.put(j, cell, cells.was_quoted());
   }
 
-  /// Two stray quotes make one cell of all the rows between them. Real text has no line with the table's own cells.
-  bool encloses_a_row(std::string_view cell) const {
-    const std::size_t start = cell.find('\n');
-    const std::size_t end = start == npos ? npos : cell.find('\n', start + 1);
-    if (end == npos) return false;
-    const Block line{std::string(cell.substr(start + 1, end - start)), {}};
-    Cells cells(line, dialect_);
-    bool has_number = false;
-    for (Index j = 0; j < runs_.count(); ++j) {
-      if (j == 0 ? !cells.next_record() : !cells.more()) return false;
-      const std::string_view text = cells.text();
-      if (runs_[j].length > 0 && !is_missing(text) && !(has_number = parse_quantity(text).has_value())) return false;
-    }
-    return has_number && !cells.more();
+  /// Two stray quotes make one cell of the rows between them. It shows at the first line break: what stands before that
+  /// ends a row, what follows starts one, and those cells are the numbers and the classes that their columns hold.
+  bool encloses_rows(std::string_view cell, Index j, const Vocabulary& classes) const {
+    if (cell.find('\n') == npos) return false;
+    bool has_evidence = false;
+    const auto has_cells = [&](Index first, Index end) {
+      const Block line{joined(take_while(cell, [](char c) { return c != '\n'; }), "\n"), {}};
+      take(cell, "\n");
+      Cells cells(line, dialect_, EmptyLines::All);
+      cells.next_record();
+      for (Index k = first; k < end; ++k) {
+        if (!cells.more()) return false;
+        const std::string_view text = cells.text();
+        const Role role = description_->fields[k].role;
+        const bool is_number = role == Role::Number && parse_quantity(text);
+        if (role == Role::Number && !is_number && !is_missing(text)) return false;
+        has_evidence |= is_number || (role == Role::Label && k != j && classes.find(text) >= 0);
+      }
+      return !cells.more();
+    };
+    return has_cells(j, runs_.count()) && has_cells(0, cell.find('\n') == npos ? j + 1 : runs_.count()) && has_evidence;
   }
 
   const Description* description_;

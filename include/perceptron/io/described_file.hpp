@@ -26,9 +26,7 @@ class DescribedFile {
   /// The classes of the training file, if this is a later one.
   const Vocabulary& known_classes() const { return description_->schema.classes; }
   /// The lines above and below the rows.
-  LeftOut around_rows() const {
-    return {.notes = description_->layout.notes, .totals = description_->layout.totals_line == 0 ? 0 : 1};
-  }
+  LeftOut around_rows() const { return {.notes = description_->layout.notes, .totals = description_->layout.totals}; }
 
   /// Appends the rows of one of this file's blocks. Several threads may do so at once, each to its own table.
   void parse(const Block& block, Table& table) const {

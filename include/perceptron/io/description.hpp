@@ -12,11 +12,12 @@ struct Layout {
   Dialect dialect{};
   Count notes = 0;  ///< lines of title or comment above the table
   bool header = false;
-  List<std::string> names{};             ///< one for each cell of a row; "" where a column has none
-  List<std::string> header_to_skip{};    ///< the header's cells, if a line further down that repeats them is no row
-  List<std::optional<Role>> declared{};  ///< the kinds that an ARFF file gives its columns
-  Count first_line = 1;                  ///< of the rows
-  Count totals_line = 0;                 ///< 0 if there is none
+  List<std::string> names{};           ///< one for each cell of a row; "" where a column has none
+  List<std::string> header_to_skip{};  ///< the header's cells, if a line further down that repeats them is no row
+  List<Column> declared{};             ///< the kinds that an ARFF file gives its columns
+  Count first_line = 1;                ///< of the rows
+  Count totals = 0;                    ///< records at the end that are totals, or notes below them
+  Count totals_line = 0;               ///< of the first of those; 0 if there is none
 };
 
 struct Description {

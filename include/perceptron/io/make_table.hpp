@@ -111,7 +111,8 @@ requires Real<typename X::Scalar> Table make_table(const X& x, const Labels& lab
   }
   Table table("the table", schema);
   detail::add_rows(table, x);
-  for (const Value label : labels) {
+  for (const auto& given : labels) {
+    const Value label = given;
     const std::string name = label.text();
     if (label.is_text() ? name.empty() : !label.number())
       detail::fail("the label of row ", table.class_ids.size(), " is missing");

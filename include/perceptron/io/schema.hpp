@@ -37,7 +37,9 @@ struct Column {
   Role role = Role::Number;
   Notation notation{};
   bool empty = false;  ///< no training row had a value, so later files may hold anything there
-  Index slot = 0;      ///< its place among the columns of its role
+  /// A trained model's values, if it has a few thousand at most. They tell a row from a header.
+  std::shared_ptr<const Vocabulary> values{};
+  Index slot = 0;  ///< its place among the columns of its role
 
   bool is_feature() const { return role < Role::Label; }
 };
@@ -112,7 +114,7 @@ struct ReadOptions {
   std::string label{};  ///< by default the last column. If it is given, rows without a label are left out
   std::vector<std::string> ignore{};
   std::vector<std::string> text{};  ///< columns in which each value is a category, even if it is a number or a date
-  std::vector<std::string> use{};   ///< columns to keep although they look like ids
+  std::vector<std::string> use{};   ///< columns to keep as they are, although they look like ids or counts of days
   std::optional<Schema> like{};     ///< the training file's, to give this one the same features and classes
   bool labelled = true;             ///< false leaves any labels unread; it needs `like`
   int threads = 1;

@@ -20,7 +20,7 @@ using Dates = List<std::optional<DateTime>>;
 struct LeftOut {
   Count notes = 0;             ///< a title or comments above the table
   Count repeated_headers = 0;  ///< as where two files were joined
-  Count totals = 0;            ///< a last row that sums the others
+  Count totals = 0;            ///< last rows that sum the others, and notes below them
   Count unlabelled = 0;
 
   void operator+=(const LeftOut& other) {

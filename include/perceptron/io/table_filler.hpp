@@ -53,6 +53,8 @@ class TableFiller {
     table_.lines.push_back(line_);
   }
 
+  const Vocabulary& classes() const { return table_.schema.classes; }
+
   /// For a fault after which the rest cannot be read.
   [[noreturn]] void stop(Index j, std::string_view why) {
     problems_.push_back({joined(place(table_.source, line_, j + 1), why)});

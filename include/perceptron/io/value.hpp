@@ -54,10 +54,10 @@ inline bool read_cell(std::string_view cell, const Column& column, double& numbe
     return is_finite(number);
   }
   number = reading->value;
+  const bool ambiguous = reading->grouped && !notation.grouped && quantity->with_point && quantity->with_comma;
   // A unit may be left off, except that among percentages 0.5 could be 0.5% or 50%.
   const bool may_be_bare = notation.unit != "%" || number == 0;
-  return (notation.grouped || !reading->grouped) &&
-         (quantity->unit == notation.unit || (quantity->unit.empty() && may_be_bare));
+  return !ambiguous && (quantity->unit == notation.unit || (quantity->unit.empty() && may_be_bare));
 }
 
 /// Sets `date`, to nothing if the cell is missing, or returns false.

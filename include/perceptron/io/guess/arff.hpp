@@ -46,9 +46,13 @@ inline void add_attribute(std::string_view line, Layout& layout, std::string_vie
     fail(where, shown(name), " has the type ", shown(type), ", but only numeric, nominal, string and date are read");
   }
   layout.names.push_back(std::move(name));
-  layout.declared.emplace_back(is_number                         ? Role::Number
-                               : same_but_for_case(type, "date") ? Role::Date
-                                                                 : Role::Category);
+  Column& column = layout.declared.emplace_back(Column{"", is_number                         ? Role::Number
+                                                           : same_but_for_case(type, "date") ? Role::Date
+                                                                                             : Role::Category});
+  if (const std::size_t first = line.find_first_of("ydM");
+      column.role == Role::Date && first != npos && line[first] != 'y') {
+    column.notation.date_order = line[first] == 'd' ? DateOrder::DayFirst : DateOrder::MonthFirst;
+  }
 }
 
 inline Layout read_arff_header(Blocks& blocks) {

@@ -10,7 +10,8 @@ namespace perceptron::detail {
 /// numbers it is doubted sooner.
 inline bool looks_measured(Count values, Count fractions, Count rows, bool unchosen_numbers = false) {
   const bool nearly_all_differ = 4 * values > 3 * rows;
-  return fractions > 12 || (nearly_all_differ && (rows >= 20 || fractions >= 5)) ||
+  return fractions >= 32 || (fractions > 12 && (unchosen_numbers || 10 * values > rows)) ||
+         (nearly_all_differ && (rows >= 20 || fractions >= 5)) ||
          (unchosen_numbers && values > 20 && 2 * values > rows);
 }
 
@@ -34,7 +35,11 @@ class ColumnFinder {
     find_kinds(purpose);
     const List<char> kept = follow_options();
     for (Index j = first_; j < fields_.count(); ++j) {
-      if (kept[j] == 0 && fields_[j].is_feature()) find_id(j, purpose, rows);
+      if (kept[j] != 0 || !fields_[j].is_feature()) continue;
+      const bool guesses =
+          purpose == Purpose::Classifier && layout_.declared.empty() && fields_[j].role == Role::Number;
+      if (guesses && holds_dates_as_numbers(names_[j], tallies_[j])) fields_[j].role = Role::Date;
+      find_id(j, purpose, rows);
     }
     require_features(description);
     settle_notations(fields_, tallies_, options_);
@@ -64,10 +69,10 @@ class ColumnFinder {
       const Tally& tally = tallies_[j];
       Column& field = fields_.emplace_back(Column{names_[j], kind_of(tally)});
       if (!layout_.declared.empty()) {
-        field.role = layout_.declared[j].value_or(field.role);
+        field = layout_.declared[j];
+        field.name = names_[j];
       } else if (field.role == Role::Number && purpose == Purpose::Classifier) {
         if (tally.has_codes && tally.fractions == 0) field.role = Role::Category;
-        if (holds_dates_as_numbers(field.name, tally)) field.role = Role::Date;
       }
       if (field.role == Role::Number && has_measurements(tally)) {
         const auto rarer = [](const auto& a, const auto& b) { return a.second < b.second; };
@@ -110,8 +115,11 @@ class ColumnFinder {
     const bool row_names = layout_.header && j == first_ && layout_.names[j].empty() && tally.fractions == 0;
     const bool found = purpose == Purpose::Classifier && is_id(field, tally);
     const bool may_count = field.role == Role::Number && may_count_rows(tally, rows);
-    // Words that all differ in the first rows may recur in later ones.
-    const bool in_doubt = found ? field.role == Role::Category && !is_name_of_id(field.name) : may_count;
+    // Values that all differ in the first rows may recur in later ones, and "None" or a few quantities may stand among
+    // numbers.
+    const bool in_doubt =
+        found || may_count ||
+        (field.role == Role::Category && tally.words.cells == 0 && tally.dates.cells == 0 && layout_.declared.empty());
     if (in_doubt && !row_names && purpose == Purpose::Classifier) doubts_.push_back(j);
     if (found && field.role == Role::Number && !row_names && !is_name_of_id(field.name)) counter_ = j;
     if (found || row_names) field.role = Role::Id;

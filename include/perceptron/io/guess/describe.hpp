@@ -2,10 +2,12 @@
 
 // All the guessing about a file happens in `describe`, and in the files beside this one that it calls.
 
+#include <numeric>
+
 #include "columns.hpp"
 #include "format.hpp"
 #include "layout.hpp"
-#include "totals.hpp"
+#include "tallies.hpp"
 
 namespace perceptron::detail {
 
@@ -15,62 +17,12 @@ enum class Scope {
   AllRows,
 };
 
-/// A Tally for each column, and the file's last record apart from them, because it may be a row of totals.
-struct Tallies {
-  List<Tally> columns;
-  std::optional<Record> last{};
-
-  /// Counts the cells of the columns that are `wanted`.
-  void add(const Block& block, const Layout& layout, const List<char>& wanted) {
-    const std::size_t end =
-        block.text.find_last_not_of(joined(" \t\r\n\x1A", std::string(1, layout.dialect.delimiter)));
-    const Count last_line =
-        !block.last || end == npos ? 0 : block.extent.line + count_of('\n', {block.text.data(), end});
-    for (Cells cells(block, layout.dialect); cells.next_record();) {
-      if (cells.skip_record_of(layout.header_to_skip)) continue;
-      if (cells.line() == last_line) return void(last = Record::read(cells));
-      for (Index j = 0; cells.more(); ++j) {
-        const std::string_view cell = cells.text();
-        if (j < columns.count() && wanted[j] != 0) columns[j].add(cell);
-      }
-    }
-  }
-
-  /// Counts the last record too, unless it is a row of totals, whose line is then noted in the layout.
-  void finish(Layout& layout, const List<char>& wanted, bool may_have_totals) {
-    if (!last) return;
-    if (may_have_totals && is_totals(*last, columns)) layout.totals_line = last->line;
-    for (Index j = 0; j < columns.count() && layout.totals_line == 0; ++j) {
-      if (wanted[j] != 0) columns[j].add((*last)[j]);
-    }
-    last.reset();
-  }
-};
-
-inline std::optional<Record> last_record(const Input& input, Dialect dialect) {
-  const Count bytes = std::min<Count>(input.bytes(), 1 << 14);
-  Block tail;
-  input.seek(input.bytes() - bytes);
-  input.read(tail.text, static_cast<std::size_t>(bytes));
-  std::replace(tail.text.begin(), tail.text.end(), '\r', '\n');
-  const std::size_t start =
-      tail.text.rfind('\n', tail.text.find_last_not_of(joined(" \t\n\x1A", std::string(1, dialect.delimiter))));
-  if (start == npos) return std::nullopt;
-  tail.text = tail.text.substr(start) + '\n';
-  Cells cells(tail, dialect);
-  return cells.next_record() ? std::optional(Record::read(cells)) : std::nullopt;
-}
-
-/// Tallies the columns that are wanted again, over all the rows.
-inline void tally_all_rows(const Input& input, const Layout& layout, const List<char>& wanted, Tallies& tallies) {
-  const Index room = std::max<Index>((1 << 18) / std::count(wanted.begin(), wanted.end(), 1), 64);
-  for (Index j = 0; j < wanted.count(); ++j) {
-    if (wanted[j] != 0) tallies.columns[j] = Tally(room);
-  }
-  Blocks blocks(input);
-  blocks.skip_to_line(layout.first_line);
-  blocks.respect_quotes(layout.dialect);
-  for (Block block; blocks.next(block);) tallies.add(block, layout, wanted);
+/// Whether a column that counts the first rows has gone on counting by the last, and so cannot have started again.
+inline bool counts_to_the_end(const Tally& tally, std::string_view last_cell, double rows) {
+  const std::optional<double> last = parse_number(last_cell);
+  if (!last || tally.numbers.cells == 0) return false;
+  const double expected = (tally.highest - tally.lowest) * rows / static_cast<double>(tally.numbers.cells);
+  return 1.6 * std::max(*last - tally.lowest, tally.highest - *last) > expected;
 }
 
 inline Description describe_table(Blocks& blocks, Layout table, const ReadOptions& options, Purpose purpose,
@@ -81,17 +33,20 @@ inline Description describe_table(Blocks& blocks, Layout table, const ReadOption
   blocks.skip_to_line(layout.first_line);
   const bool rereadable = input.bytes() >= 0;
   const Block head = blocks.preview(rereadable ? 1 << 14 : Blocks::usual_bytes / 2, 64);
-  List<char> wanted(layout.names.size(), 1);
-  Tallies tallies{List<Tally>(wanted.size(), Tally(1 << 16))};
-  tallies.add(head, layout, wanted);
+  Tallies tallies(head, layout);
 
   bool whole = head.last;
-  if (!whole && rereadable) {
-    const std::optional<Record> last = options.labelled ? last_record(input, layout.dialect) : std::nullopt;
-    whole = scope == Scope::AllRows || (last && may_be_totals(*last, tallies.columns));
-    if (whole) tally_all_rows(input, layout, wanted, tallies);
+  const List<Record> last = whole || !rereadable ? List<Record>{} : last_records(input, layout.dialect);
+  const auto is_suspect = [&](const Record& record) {
+    return options.labelled && may_be_totals(record, tallies.columns);
+  };
+  if (!whole && rereadable && (scope == Scope::AllRows || std::any_of(last.begin(), last.end(), is_suspect))) {
+    List<Index> all(layout.names.size());
+    std::iota(all.begin(), all.end(), 0);
+    tallies.count_all_rows(input, layout, all);
+    whole = true;
   }
-  tallies.finish(layout, wanted, options.labelled);  // Every row that is to be predicted gets its answer.
+  tallies.finish(layout, options.labelled);  // Every row that is to be predicted gets its answer.
   if (tallies.columns[0].cells == 0 && whole && (options.labelled || head.text.find_first_not_of(" \r\n") == npos)) {
     if (!options.like) fail(input.name(), " has no rows");
     return {.layout = layout, .schema = *options.like, .labelled = true};
@@ -100,12 +55,14 @@ inline Description describe_table(Blocks& blocks, Layout table, const ReadOption
   const double share =
       whole || !rereadable ? 1 : static_cast<double>(head.text.size()) / static_cast<double>(input.bytes());
   const double rows = static_cast<double>(tallies.columns[0].cells) / share;
-  const List<Index> doubts = describe_columns(description, tallies.columns, options, input.name(), purpose, rows);
+  List<Index> doubts = describe_columns(description, tallies.columns, options, input.name(), purpose, rows);
+  std::erase_if(doubts, [&](Index j) {
+    return description.fields[j].role == Role::Id && !last.empty() &&
+           counts_to_the_end(tallies.columns[j], last[0][j], rows);
+  });
   if (!whole && rereadable && !doubts.empty()) {
-    std::fill(wanted.begin(), wanted.end(), 0);
-    for (const Index j : doubts) wanted[j] = 1;
-    tally_all_rows(input, layout, wanted, tallies);
-    tallies.finish(layout, wanted, false);
+    tallies.count_all_rows(input, layout, doubts);
+    tallies.finish(layout, false);
     describe_columns(description, tallies.columns, options, input.name(), purpose, rows);
   }
   return description;

@@ -18,9 +18,10 @@ inline bool looks_like_svmlight(std::string_view text) {
   for (std::size_t start = 0; start < text.size(); start = text.find('\n', start) + 1) {
     std::string_view token = token_at(skip_blanks(text.data() + start));
     if (parse_date(token.substr(token.find_last_of(",;|") + 1))) continue;
+    const bool has_cells = token.find_first_of(",;|") != npos && std::any_of(token.begin(), token.end(), is_letter);
     int pairs = is_pair(token) ? 1 : 0;
     while (is_pair(token = token_at(skip_blanks(token.data() + token.size())))) ++pairs;
-    if (pairs > 0 && token.empty()) return true;
+    if (pairs > (has_cells ? 1 : 0) && token.empty()) return true;
   }
   return false;
 }

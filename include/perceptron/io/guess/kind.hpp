@@ -16,6 +16,7 @@ inline bool are_few(const Tally::Counts& counts) {
 
 /// Whether the cells with a unit are measurements, as 3.2kg and $12 are. 11th and 4G are categories, and 12C is a seat.
 inline bool has_measurements(const Tally& tally) {
+  if (tally.with_unit.cells >= 2 && tally.fractions > 0 && !are_few(tally.with_unit + tally.numbers)) return true;
   if (tally.with_unit.cells == 0 || tally.units.size() > 3) return false;
   const std::string& unit = tally.units[0].first;
   if (tally.units.size() == 1 && std::none_of(unit.begin(), unit.end(), is_letter)) {
@@ -39,7 +40,7 @@ inline Role kind_of(const Tally& tally) {
   const Tally::Counts numbers = measured ? tally.numbers + tally.with_unit : tally.numbers;
   const Tally::Counts words = tally.words + tally.dates + (measured ? Tally::Counts{} : tally.with_unit);
   if (numbers.cells == 0) return words.cells + tally.none > 0 ? Role::Category : Role::Number;
-  if (words.cells == 0) return Role::Number;
+  if (words.cells == 0 || (tally.fractions > 12 && words.cells <= numbers.cells)) return Role::Number;
   // Words are the column's own if they recur beside a few numbers, as in 2, 4, more; if they are many and various, as
   // in ticket numbers; or if they are nearly all that there is.
   const bool recur = words.cells >= 2 && (words.repeats >= words.distinct || 10 * words.cells >= numbers.cells);
@@ -119,13 +120,14 @@ inline bool is_id(const Column& column, const Tally& tally) {
 /// A spreadsheet that loses a date's format leaves a count of days, which only the column's name can tell from a
 /// number.
 inline bool holds_dates_as_numbers(std::string_view name, const Tally& tally) {
-  return tally.numbers.cells > 0 && tally.numbers.cells == tally.filled().cells && tally.highest < 10 * tally.lowest &&
-         date_from_number(tally.lowest) && date_from_number(tally.highest) &&
+  return tally.numbers.cells > 0 && tally.numbers.cells == tally.filled().cells && tally.highest < 1e5 &&
+         date_from_number(tally.lowest) && date_from_number(tally.highest) && !words_of(name).ends_with("to date") &&
          has_outer_word(name, {"date", "datetime", "timestamp", "when", "datum", "fecha"});
 }
 
 /// Settles each column's Notation: by the options, or else by its own cells, or else by the file's other columns if
-/// they agree, or else as it stands, which for a later file is as in training.
+/// they agree. A later file keeps the training file's. Where it plainly has another, only the cells that can be read in
+/// one way are, so that no row's answer depends on another row.
 inline void settle_notations(List<Column>& fields, const List<Tally>& tallies, const ReadOptions& options) {
   const auto majority = [](const Tally::Votes& votes) {
     return votes.second > votes.first ? std::optional(true) : votes.first > 0 ? std::optional(false) : std::nullopt;
@@ -146,12 +148,18 @@ inline void settle_notations(List<Column>& fields, const List<Tally>& tallies, c
       std::optional<bool> comma = given ? options.decimal_comma : majority(tallies[j].point_or_comma);
       if (!comma) comma = file_has_commas;
       if (!comma) continue;
+      const bool differs = options.like && !given && *comma != notation.decimal_comma;
+      if (differs && notation.grouped && tallies[j].point_or_comma.either > 0) continue;
       notation.decimal_comma = *comma;
-      notation.grouped = given || options.like || tallies[j].has_groups[*comma ? 1 : 0];
+      notation.grouped = given || (options.like ? !differs : tallies[j].has_groups[*comma ? 1 : 0]);
     } else if (fields[j].role == Role::Date) {
       std::optional<bool> month_first = majority(tallies[j].day_or_month);
       if (!month_first) month_first = file_has_month_first;
-      if (month_first) notation.date_order = *month_first ? DateOrder::MonthFirst : DateOrder::DayFirst;
+      if (month_first) {
+        const DateOrder found = *month_first ? DateOrder::MonthFirst : DateOrder::DayFirst;
+        const bool differs = notation.date_order != DateOrder::Unknown && notation.date_order != found;
+        notation.date_order = differs ? DateOrder::Unknown : found;
+      }
       if (options.date_order != DateOrder::Unknown) notation.date_order = options.date_order;
     }
   }

@@ -111,13 +111,13 @@ class LayoutFinder {
     if (record.is_comment() && (!spans || record.filled() == 1)) return sample_.width > 1;
     const Index first = record.first_filled();
     if ((spans && 2 * record.filled() > sample_.width) || !is_word(record[first]) || has_row_names(top)) return false;
-    if (first >= sample_.width || sample_.is_blank(first, top + 1)) return true;
+    if (spans && !options_.labelled) return false;  // Every row that is to be predicted gets its answer.
+    if (first >= sample_.width || (record.filled() == 1 && sample_.is_blank(first, top + 1))) return true;
     if (!spans && is_header_of_wrong_width(top)) return false;
     Index last_note = top;
     while (last_note + 2 < records_.count() && !sample_.spans_table(records_[last_note + 1])) ++last_note;
     const Tally below = sample_.tally_below(last_note, first);
-    if (below.filled().cells > 0 && kind_of(below) != Role::Category)
-      return !spans || options_.labelled || !options_.like;
+    if (below.filled().cells > 0 && kind_of(below) != Role::Category) return true;
     return !spans && !below.contains(record[first]) &&
            (record.filled() == 1 || record.cells.count() > sample_.width + 1);
   }
@@ -142,11 +142,13 @@ class LayoutFinder {
   bool mend_header(Index top) {
     List<std::string>& cells = records_[top].cells;
     if (has_row_names(top)) {
+      std::tie(mended_, unmended_) = std::tie(top, cells);
       cells.insert(cells.begin(), "");
       return true;
     }
     if (!cells[0].starts_with('#') || cells.count() - (cells[0] == "#" ? 1 : 0) != sample_.width) return false;
     if (cells.count() == sample_.width || !std::all_of(cells.begin(), cells.end(), is_word)) return false;
+    std::tie(mended_, unmended_) = std::tie(top, cells);
     cells.erase(cells.begin());
     return true;
   }
@@ -165,7 +167,8 @@ class LayoutFinder {
            Remedy::Skip, header.next_line - 1});
     }
     std::copy(header.cells.begin(), header.cells.end(), layout.names.begin());
-    if (std::any_of(header.cells.begin(), header.cells.end(), is_word)) layout.header_to_skip = header.cells;
+    if (std::any_of(header.cells.begin(), header.cells.end(), is_word))
+      layout.header_to_skip = mended_ == top ? unmended_ : header.cells;
     if (std::string& first = layout.names[0]; first.starts_with("# ")) first = trimmed(first.substr(1));
   }
 
@@ -180,6 +183,8 @@ class LayoutFinder {
 
   Sample sample_;
   List<Record>& records_;
+  Index mended_ = -1;  ///< the record that `mend_header` changed
+  List<std::string> unmended_;
   const ReadOptions& options_;
   std::string_view source_;
 };

@@ -91,12 +91,16 @@ inline bool is_header_like(const Schema& like, const Sample& sample, Index top) 
   const List<Index> places = places_by_position(like, sample.width, [&](Index j) { return sample.is_blank(j, top); });
   Index names = 0;
   Index words_over_numbers = 0;
+  Index categories = 0;
+  Index known_categories = 0;
   Index values = 0;  // cells that are what their column should hold
   for (Index c = 0; c < like.columns.count(); ++c) {
     const Column& column = like.columns[c];
     names += like.header && column.is_feature() && named[c] >= 0 && !record[named[c]].empty() ? 1 : 0;
     if (places.empty() || places[c] < 0) continue;
     const std::string_view cell = record[places[c]];
+    known_categories += column.values && !is_missing(cell) && column.values->find(cell) >= 0 ? 1 : 0;
+    categories += column.values ? 1 : 0;
     if (column.role == Role::Label) values += like.classes.find(cell) >= 0 ? 1 : 0;
     if ((column.role == Role::Number || column.role == Role::Date) && !column.empty && !is_missing_measure(cell)) {
       ++(is_word(cell) ? words_over_numbers : values);
@@ -106,8 +110,10 @@ inline bool is_header_like(const Schema& like, const Sample& sample, Index top) 
   if (names == like.width) return true;
   if (values > 0) return 2 * names > like.width && names >= 2;
   if (words_over_numbers > 0) return names > 0 || (below > 0 && looks_like_header(sample, top).value_or(false));
-  return (names > 0 || below >= 20 || (places.empty() && below > 0)) &&
-         looks_like_header(sample, top).value_or(names > 0);
+  // Only categories are left to go by. A row has some that the model knows, and a header over such rows has none.
+  if (known_categories > names) return false;
+  if (names == 0 && !places.empty() && (categories < 2 || below < 20)) return false;
+  return (names > 0 || below > 0) && looks_like_header(sample, top).value_or(names > 0);
 }
 
 /// A row with one more cell than is thought could be read one column off. Its last number would then stand as the

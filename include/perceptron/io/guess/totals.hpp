@@ -34,6 +34,7 @@ bool most_numbers(const Record& record, const List<Tally>& above, Index least, c
 
 /// `above` has all the other rows.
 inline bool is_totals(const Record& record, const List<Tally>& above) {
+  if (above[0].cells < 2) return false;
   const bool called = is_called_totals(record, above);
   const auto sums = [&](double number, const Tally& column) {
     const auto is_about = [&](double value) {
@@ -42,10 +43,15 @@ inline bool is_totals(const Record& record, const List<Tally>& above) {
     if (called) return is_about(column.sum) || is_about(column.sum / static_cast<double>(column.filled().cells));
     return column.cells >= 10 && is_about(column.sum) && (number < column.lowest || number > column.highest);
   };
-  const bool has_gaps = record.filled() < std::count_if(
-                                              above.begin(), above.end(), [](const Tally& t) { return t.blanks == 0; });
+  // A row of totals leaves the columns of words empty. A row with a missing number does not.
+  bool has_gaps = false;
+  bool has_values = false;
+  for (Index j = 0; j < above.count(); ++j) {
+    has_gaps |= record[j].empty() && above[j].blanks == 0;
+    has_values |= is_word(record[j]) && j != record.first_filled();
+  }
   const bool among_numbers = called && kind_of(above[record.first_filled()]) != Role::Category;
-  return (called && (has_gaps || among_numbers)) || most_numbers(record, above, called ? 1 : 2, sums);
+  return (called && ((has_gaps && !has_values) || among_numbers)) || most_numbers(record, above, called ? 1 : 2, sums);
 }
 
 /// `above` has only the first rows. This says whether to read them all, for `is_totals`.
