@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include <deque>
+#include <map>
 #include <perceptron/io/reader.hpp>
 #include <perceptron/io/write_file.hpp>
 
@@ -178,11 +179,20 @@ pc::Options Case::options() const {
 
 /// Besides Google Benchmark's own options: --data=FOLDER, and --export=NAME=FOLDER, which writes a data set and ends.
 int main(int argc, char** argv) try {
+  namespace detail = perceptron::detail;
+  using enum detail::Filter;
+  const std::map<std::string, int> widths{{"16", 16}, {"32", 32}, {"64", 64}};
+  const std::map<std::string, detail::Filter> filters{{"dots", Dots},   {"lengths", Lengths}, {"anchor", Anchor},
+                                                      {"bytes", Bytes}, {"tile", Tile},       {"kept_sums", KeptSums}};
   benchmark::Initialize(&argc, argv);
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
     const std::vector<std::string> parts = bench::split(argument, '=');
     if (argument.starts_with("--data=")) {
       bench::data_folder = argument.substr(7);
+    } else if (parts.size() == 2 && parts[0] == "--width" && widths.contains(parts[1])) {
+      detail::simd::width = std::min(widths.at(parts[1]), detail::simd::widest());
+    } else if (parts.size() == 2 && parts[0] == "--off" && filters.contains(parts[1])) {
+      detail::filters_off.add(filters.at(parts[1]));
     } else if (parts.size() == 3 && parts[0] == "--export") {
       bench::export_data(parts[1], parts[2]);
       return 0;

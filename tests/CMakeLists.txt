@@ -21,16 +21,17 @@ function(perceptron_suite name)
 set(skips SKIP_REGULAR_EXPRESSION "skipped: needs")
 
 perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/kinds.cpp io/reading.cpp io/saving.cpp
-                 kernels/dual.cpp loop/parts.cpp models/textbook.cpp scores/same_bits.cpp separability/proofs.cpp)
+                 filters/same_bits.cpp kernels/dual.cpp loop/parts.cpp models/textbook.cpp separability/proofs.cpp)
 catch_discover_tests(unit_tests PROPERTIES ${skips})
 
-# Eigen's alignment depends on -march, so this build is a program of its own.
+# The path of compilers without vector types. Under -march=native the compiler also fuses the products that it may.
+perceptron_suite(native_scalar_tests filters/same_bits.cpp kernels/dual.cpp)
+target_compile_definitions(native_scalar_tests PRIVATE PERCEPTRON_NO_VECTOR_TYPES)
 check_cxx_compiler_flag(-march=native has_march_native)
 if(has_march_native AND NOT CMAKE_CROSSCOMPILING)
-  perceptron_suite(native_tests scores/same_bits.cpp kernels/dual.cpp)
-  target_compile_options(native_tests PRIVATE -march=native)
-  catch_discover_tests(native_tests TEST_PREFIX "native: ")
+  target_compile_options(native_scalar_tests PRIVATE -march=native)
 endif()
+catch_discover_tests(native_scalar_tests TEST_PREFIX "no vector types: ")
 
 foreach(name no_heap fast_math)
   perceptron_executable(${name} core/${name}.cpp)

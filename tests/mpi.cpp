@@ -106,6 +106,17 @@ TEST_CASE("one rank's error or stop is every rank's") {
   data.y[5] = 1;
   const auto impatient = [](const pc::Progress& progress) { return world().rank == 0 && progress.epochs == 2; };
   CHECK(pc::mpi::fit(MPI_COMM_WORLD, model, rows, impatient).epochs == 2);
+  const auto throws_a_number = [](const pc::Progress& /*progress*/) { return world().rank == 0 ? throw 7 : false; };
+  CHECK_THROWS(pc::mpi::fit(MPI_COMM_WORLD, model, rows, throws_a_number));
+}
+
+TEST_CASE("a failed MPI call is an error") {
+  const Sample<double> data(4, 40, 3);
+  pc::Perceptron<double> model;
+  static_cast<void>(world());
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  CHECK_THROWS_WITH(pc::mpi::fit(MPI_COMM_NULL, model, data.dense()), says("MPI"));
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
 TEST_CASE("averaged accuracy is within a point of one process", "[public]") {

@@ -31,6 +31,27 @@ inline std::string data_folder() {
   return {};
 }
 
+/// Runs the rest of a test once for each vector width that the processor has, and tells which filters were at work.
+class AtEveryWidth {
+ public:
+  AtEveryWidth() {
+    pc::detail::simd::width = 16 << GENERATE(range(0, 1 + pc::detail::simd::widest() / 32));
+    pc::detail::filters_used.clear();
+  }
+  AtEveryWidth(const AtEveryWidth&) = delete;
+  AtEveryWidth& operator=(const AtEveryWidth&) = delete;
+  ~AtEveryWidth() {
+    pc::detail::simd::width = pc::detail::simd::widest();
+    pc::detail::filters_off.clear();
+  }
+};
+#define AT_EVERY_WIDTH           \
+  const AtEveryWidth each_width; \
+  CAPTURE(pc::detail::simd::width)
+
+using pc::detail::Filter;
+inline bool ran(Filter filter) { return pc::detail::filters_used.has(filter); }
+
 /// Any Eigen vector or matrix as a list, by rows, which Catch2 can compare and print.
 template <class X>
 std::vector<long double> values(const X& x) {

@@ -49,8 +49,9 @@ inline std::string with_advice(const pc::InputError& error, const std::string& c
   std::string text;
   for (const pc::Problem& problem : error.problems()) {
     text += (text.empty() ? "" : "\n") + problem.text;
-    if (const std::string advice = advice_for(problem); !advice.empty())
+    if (const std::string advice = advice_for(problem); !advice.empty()) {
       text.append("\n  ").append(advice).append(condition) += '.';
+    }
   }
   return text;
 }

@@ -15,8 +15,9 @@ CLI::Validator within(double low, double high, const std::string& description) {
             const std::optional<double> value = pc::parse_number(text);
             if (!value || *value < low || *value > high) return text + " is not " + description;
             const std::size_t first = text[0] == '+' || text[0] == '-' ? 1 : 0;
-            while (text[first] == '0' && std::isdigit(static_cast<unsigned char>(text[first + 1])) != 0)
+            while (text[first] == '0' && std::isdigit(static_cast<unsigned char>(text[first + 1])) != 0) {
               text.erase(first, 1);
+            }
             return "";
           },
           ""};
@@ -213,8 +214,9 @@ void guard_files(const Request& request, bool writes_model) {
   if (!writes_model) note_input(request.model, "the model");
   const auto require_unused = [&](const std::string& path, const std::string& name) {
     for (const auto& [other, what] : used) {
-      if (pc::would_overwrite(path, other))
+      if (pc::would_overwrite(path, other)) {
         throw pc::Error(std::string("will not write over ").append(what).append(" in ").append(name));
+      }
     }
   };
   require_unused("/dev/stdout", "the file that standard output goes to");

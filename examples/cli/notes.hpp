@@ -21,15 +21,17 @@ inline Notes left_out_notes(const pc::LeftOut& left_out) {
 inline Notes later_file_notes(const std::string& source, const pc::LeftOut& left_out,
                               const pc::UnknownValues& unknown) {
   Notes notes;
-  if (const Notes lines = left_out_notes(left_out); !lines.empty())
+  if (const Notes lines = left_out_notes(left_out); !lines.empty()) {
     notes.push_back(source + ": left out " + listed(lines));
+  }
   Notes columns;
   for (const auto& [column, cells] : unknown.by_column) {
     columns.push_back(counted(cells.count, "cell") + " of " + pc::shown(column) + " (such as " +
                       pc::shown(cells.example) + ")");
   }
-  if (!columns.empty())
+  if (!columns.empty()) {
     notes.push_back(source + ": unknown values, which training never saw, weigh nothing: " + listed(columns));
+  }
   return notes;
 }
 
@@ -70,7 +72,7 @@ inline Notes notation_notes(const pc::Schema& schema) {
 template <std::invocable<const pc::Vocabulary&, std::string> Visit>
 void for_each_vocabulary(const pc::Encoder& encoder, const Visit& visit) {
   visit(encoder.schema().classes, "classes");
-  for (pc::Index j = 0; j < encoder.parts().count(); ++j) {
+  for (pc::Index j = 0; j < encoder.parts().ssize(); ++j) {
     if (const auto* category = std::get_if<pc::feature::Category>(&encoder.parts()[j])) {
       visit(category->values, "values of " + pc::shown(encoder.columns()[j].name));
     }
@@ -81,8 +83,9 @@ inline Notes spelling_notes(const pc::Encoder& encoder) {
   Notes notes;
   for_each_vocabulary(encoder, [&](const pc::Vocabulary& names, const std::string& what) {
     Notes merged;
-    for (const auto& [spelling, name] : names.respellings())
+    for (const auto& [spelling, name] : names.respellings()) {
       merged.push_back(pc::shown(spelling) + " is " + pc::shown(name));
+    }
     if (!merged.empty()) notes.push_back("among the " + what + ", " + listed(merged, 3));
     if (const auto pair = names.lookalikes()) {
       notes.push_back(pc::shown(pair->first) + " and " + pc::shown(pair->second) + " are kept apart as two " + what +
@@ -95,7 +98,7 @@ inline Notes spelling_notes(const pc::Encoder& encoder) {
 /// Columns that gave the model nothing: numbers that never varied, and dates of one month, weekday and hour.
 inline Notes constant_columns(const pc::Encoder& encoder) {
   Notes names;
-  for (pc::Index j = 0; j < encoder.parts().count(); ++j) {
+  for (pc::Index j = 0; j < encoder.parts().ssize(); ++j) {
     const auto* number = std::get_if<pc::feature::Number>(&encoder.parts()[j]);
     if ((number != nullptr && number->scaled && number->deviation == 0) ||
         encoder.offsets()[j] == encoder.offsets()[j + 1]) {

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <iomanip>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
@@ -111,8 +112,9 @@ class ProgressBar {
 
   static bool possible() { return isatty(STDERR_FILENO) != 0; }
 
-  /// `share` is of the most work that there can be.
+  /// `share` is of the most work that there can be. Several threads may call this at once.
   void show(double share) {
+    const std::lock_guard lock(drawing_);
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     if (seconds < next_ || share <= 0 || !possible()) return;
     next_ = seconds + 0.2;
@@ -127,6 +129,7 @@ class ProgressBar {
   }
 
  private:
+  std::mutex drawing_;
   std::string what_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double next_ = 1;

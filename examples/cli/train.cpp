@@ -12,16 +12,12 @@ pc::Watch watch_for(const Request& request, pc::Picture& picture, ProgressBar& b
                     const pc::Table* table) {
   pc::Watch watch;
   const bool shows_bar = ProgressBar::possible() && !request.trace && !request.stream;
-  const auto show = [&](const pc::Step& step) {
-    bar.show(static_cast<double>(step.visits) / static_cast<double>(step.rows) /
+  const auto show = [&](const pc::Progress& progress) {
+    bar.show(static_cast<double>(progress.visits) / static_cast<double>(progress.rows) /
              static_cast<double>(request.settings.epochs));
   };
-  if (shows_bar || !request.plot.empty()) {
-    watch.epoch = [&, shows_bar, show](const pc::Step& step) {
-      if (!request.plot.empty()) picture.note_epoch(step);
-      if (shows_bar) show(step);
-    };
-  }
+  if (shows_bar) watch.progress = show;
+  if (!request.plot.empty()) watch.epoch = [&](const pc::Step& step) { picture.note_epoch(step); };
   // With a kernel or a pocket, a single epoch can be long.
   const bool slow_updates = request.settings.kernel || request.settings.options.keep == pc::Keep::Pocket;
   if (request.trace || draws_boundary || (shows_bar && slow_updates)) {
@@ -46,7 +42,7 @@ std::optional<pc::Split> latest_fifth(const pc::Table& table, std::string& metho
   if (!split) return std::nullopt;
   const auto differs = [&](int row) { return table.class_ids[row] != table.class_ids[split->train[0]]; };
   if (std::none_of(split->train.begin(), split->train.end(), differs)) return std::nullopt;
-  method = "on the latest " + counted(split->test.count(), "row") + " by " + plain(dates->name) +
+  method = "on the latest " + counted(split->test.ssize(), "row") + " by " + plain(dates->name) +
            ", held out of a second run";
   return split;
 }
@@ -94,7 +90,7 @@ std::string train_in_memory(const Request& request, Outcome& outcome, pc::Pictur
     outcome.report = classifier.fit(table, split.train, watch);
     outcome.training = classifier.evaluate(table, split.train);
     outcome.test = classifier.evaluate(table, split.test);
-    outcome.test_method = "on " + counted(split.test.count(), "held-out row");
+    outcome.test_method = "on " + counted(split.test.ssize(), "held-out row");
   } else {
     outcome.report = classifier.fit(table, watch);
     outcome.training = classifier.evaluate(table);

@@ -17,7 +17,7 @@ std::string cell(const std::string& name, bool among_others) {
 /// A line for each of these rows.
 void print_answers(const Request& request, const pc::Classifier& classifier, const std::vector<std::string>& names,
                    const pc::Table& table, const pc::List<int>& rows) {
-  const Eigen::MatrixXd scores = request.scores ? classifier.scores(table, rows) : Eigen::MatrixXd(rows.count(), 0);
+  const Eigen::MatrixXd scores = request.scores ? classifier.scores(table, rows) : Eigen::MatrixXd(rows.ssize(), 0);
   const Eigen::VectorXi ids = classifier.predict_ids(table, rows);
   std::string text;
   for (pc::Index i = 0; i < ids.size(); ++i) {
@@ -86,8 +86,8 @@ void predict(const Request& request) {
       pc::Reader(input, classifier.read_options(false, request.read)).for_each([&](const pc::Table& chunk) {
         unknown += classifier.encoder().unknown_values(chunk);
         pc::List<int> rows;
-        for (pc::Index first = 0; first < chunk.size(); first += rows.count()) {
-          rows.set_count(std::min(rows_at_once, chunk.size() - first));
+        for (pc::Index first = 0; first < chunk.size(); first += rows.ssize()) {
+          rows.resize(std::min(rows_at_once, chunk.size() - first));
           std::iota(rows.begin(), rows.end(), static_cast<int>(first));
           print_answers(request, classifier, names, chunk, rows);
         }

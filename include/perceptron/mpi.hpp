@@ -6,7 +6,6 @@
 
 #include <string>
 
-#include "models/passes.hpp"
 #include "perceptron.hpp"
 
 namespace perceptron {
@@ -16,8 +15,8 @@ namespace detail {
 class Ranks {
  public:
   explicit Ranks(MPI_Comm communicator) : communicator_(communicator) {
-    MPI_Comm_rank(communicator, &rank_);
-    MPI_Comm_size(communicator, &size_);
+    check(MPI_Comm_rank(communicator, &rank_));
+    check(MPI_Comm_size(communicator, &size_));
   }
   int size() const { return size_; }
 
@@ -31,10 +30,14 @@ class Ranks {
     } catch (const std::exception& error) {
       std::string_view(error.what()).copy(message.data(), message.size() - 1);
       failed = rank_;
+    } catch (...) {
+      std::string_view("something was thrown that is no std::exception").copy(message.data(), message.size() - 1);
+      failed = rank_;
     }
     failed = reduced(failed, MPI_MIN);
     if (failed == size_) return;
-    MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, static_cast<int>(failed), communicator_);
+    check(
+        MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, static_cast<int>(failed), communicator_));
     fail("rank ", failed, ": ", message.data());
   }
 
@@ -43,7 +46,7 @@ class Ranks {
     return value;
   }
   void reduce(Count* values, Index count, MPI_Op operation) const {
-    MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_INT64_T, operation, communicator_);
+    check(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_INT64_T, operation, communicator_));
   }
 
   /// One rank adds up and tells the others, because MPI does not promise that an all-reduce rounds alike everywhere.
@@ -52,88 +55,107 @@ class Ranks {
     MPI_Datatype type = std::same_as<Scalar, float>    ? MPI_FLOAT
                         : std::same_as<Scalar, double> ? MPI_DOUBLE
                                                        : MPI_LONG_DOUBLE;
-    MPI_Reduce(rank_ == 0 ? MPI_IN_PLACE : values, values, static_cast<int>(count), type, MPI_SUM, 0, communicator_);
-    MPI_Bcast(values, static_cast<int>(count), type, 0, communicator_);
+    check(MPI_Reduce(rank_ == 0 ? MPI_IN_PLACE : values, values, static_cast<int>(count), type, MPI_SUM, 0,
+                     communicator_));
+    check(MPI_Bcast(values, static_cast<int>(count), type, 0, communicator_));
   }
 
  private:
+  /// By default MPI ends the program at an error, but the user's communicator may have been told to return it.
+  static void check(int code) {
+    if (code == MPI_SUCCESS) return;
+    std::array<char, MPI_MAX_ERROR_STRING> text{};
+    int length = 0;
+    MPI_Error_string(code, text.data(), &length);
+    fail("MPI failed: ", text.data());
+  }
+
   MPI_Comm communicator_;
   int rank_ = 0;
   int size_ = 1;
 };
 
 /// An epoch on each rank's own rows, and then the mean of the ranks' weights, by their number of rows.
-template <Primal Model, TrainingSet Data>
+template <class Trainer, TrainingSet Data>
 class MixedPasses {
  public:
-  MixedPasses(const Ranks& ranks, const Model& model, const Data& data, Count own_rows, Count rows)
-      : ranks_(ranks), data_(data), own_rows_(own_rows), rows_(rows), local_(model) {}
+  MixedPasses(const Ranks& ranks, const Trainer& trainer, const Data& data, Count own_rows, Count rows)
+      : ranks_(ranks), data_(data), own_rows_(own_rows), rows_(rows), local_(trainer) {}
 
-  Count epoch(Model& model) {
-    const auto parts = Access::parts(model);
-    auto& state = parts.state;
-    auto& own = Access::parts(local_).state;
+  Count epoch(Trainer& trainer) {
+    auto& state = trainer.state;
+    auto& own = local_.state;
     own.running = state.running;
-    own.reach = state.reach;
-    own.lag.weights.setZero();
-    own.lag.bias.setZero();
+    own.weight_bound = state.weight_bound;
+    own.timed_updates.weights.setZero();
+    own.timed_updates.bias.setZero();
     for (History& history : own.history) history.visits = history.last_update = 0;
 
     Count updates = 0;
-    ranks_.together([&] { updates = own_rows_ > 0 ? local_.partial_fit(data_).updates : 0; });
+    ranks_.together([&] { updates = own_rows_ > 0 ? local_.fit(data_, true, stop::MaxEpochs{1}).updates : 0; });
     updates = ranks_.reduced(updates, MPI_SUM);
     List<Count> moved;
     for (const History& history : own.history) moved.push_back(history.last_update);
-    ranks_.reduce(moved.data(), moved.count(), MPI_MAX);
+    ranks_.reduce(moved.data(), moved.ssize(), MPI_MAX);
 
     if (updates > 0) {
-      const bool averages = parts.options.keep == Keep::Average;
+      const bool averages = trainer.options.keep == Keep::Average;
       const Count before = state.history[0].visits;
-      mix(state.running.weights, own.running.weights, state.lag.weights, own.lag.weights, averages, before);
-      mix(state.running.bias, own.running.bias, state.lag.bias, own.lag.bias, averages, before);
+      mix(state.running.weights, own.running.weights, state.timed_updates.weights, own.timed_updates.weights, averages,
+          before);
+      mix(state.running.bias, own.running.bias, state.timed_updates.bias, own.timed_updates.bias, averages, before);
       if (!state.measure()) fail_overflow("a weight");
     }
-    for (Index k = 0; k < moved.count(); ++k) {
+    for (Index k = 0; k < moved.ssize(); ++k) {
       History& history = state.history[k];
       history.visits += rows_;
-      history.last_update = moved[k] > 0 ? history.visits : history.last_update;
-      history.keeps_running = false;
+      if (moved[k] == 0) continue;
+      history.last_update = history.visits;
+      state.resume_average(k, trainer.rule().joint);
     }
-    parts.kept.reset();
     return updates;
-  }
-
-  /// If any rank's policy says stop, all stop.
-  template <class Ask>
-  stop::Answer agreed(const Ask& ask_here) const {
-    stop::Answer answer;
-    ranks_.together([&] { answer = ask_here(); });
-    const Count reason = ranks_.reduced(answer ? static_cast<Count>(*answer) : unlimited, MPI_MIN);
-    return stop_if(reason != unlimited, static_cast<StopReason>(reason == unlimited ? 0 : reason));
   }
 
  private:
   /// Changes are mixed, not weights, so that a plane which no rank moved keeps its bits. The average is over every
-  /// visit on every rank: since the mix is weighted by rows, that makes lag += visits before x change + each rank's
-  /// lag.
-  template <class Running, class Lag>
-  void mix(Running& running, Running& own, Lag& lag, Lag& own_lag, bool averages, Count visits_before) const {
+  /// visit on every rank. Since the mix is weighted by rows, the timed updates grow by the visits before the epoch
+  /// times the change, plus each rank's own timed updates.
+  template <class Running, class Timed>
+  void mix(Running& running, Running& own, Timed& timed, Timed& own_timed, bool averages, Count visits_before) const {
     using Scalar = typename Running::Scalar;
-    using Score = typename Lag::Scalar;
+    using Score = typename Timed::Scalar;
     own = (own - running) * (static_cast<Scalar>(own_rows_) / static_cast<Scalar>(rows_));
     ranks_.sum(own.data(), own.size());
     running += own;
     if (!averages) return;
-    ranks_.sum(own_lag.data(), own_lag.size());
-    lag.array() +=
-        (own.array().template cast<Score>() * static_cast<Score>(visits_before) + Score{0}) + own_lag.array();
+    ranks_.sum(own_timed.data(), own_timed.size());
+    timed.array() +=
+        (own.array().template cast<Score>() * static_cast<Score>(visits_before) + Score{0}) + own_timed.array();
   }
 
   const Ranks& ranks_;
   const Data& data_;
   Count own_rows_;
   Count rows_;
-  Model local_;
+  Trainer local_;
+};
+
+/// A policy that all ranks follow together: if any rank's says stop, all stop.
+template <StopPolicy Policy>
+struct AgreedPolicy {
+  const Ranks* ranks;
+  Policy own;
+
+  template <class Accuracy>
+  stop::Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
+    stop::Answer answer;
+    ranks->together([&] { answer = ask(own, progress, accuracy_on); });
+    const Count reason = ranks->reduced(answer ? static_cast<Count>(*answer) : unlimited, MPI_MIN);
+    return stop_if(reason != unlimited, static_cast<StopReason>(reason == unlimited ? 0 : reason));
+  }
+  Count max_epochs() const { return detail::max_epochs(own); }
+  bool counts_epochs_only() const { return detail::counts_epochs_only(own); }
+  bool uses_accuracy() const { return detail::uses_accuracy(own); }
 };
 
 }  // namespace detail
@@ -169,16 +191,21 @@ Report fit(MPI_Comm communicator, Model& model, const Data& data, Policy policy 
   if (most[2] != -most[3]) detail::fail("one rank's rows have ", -most[3], " features and another's ", most[2]);
   if (most[0] == -most[1] && (!binary || model.options().fit_bias)) detail::fail_one_class(most[0]);
 
-  Model trained = model;
-  ranks.together([&] { detail::Access::restart(trained, binary ? 1 : most[0] + 1, most[2]); });
-  const Count weights = trained.weights().size() + static_cast<Count>(model.options().keep) * (Count{1} << 40U);
+  auto trainer = contents_of(model);
+  ranks.together([&] { trainer.set(trainer.starting_state(binary ? 1 : most[0] + 1, most[2])); });
+  const Count weights =
+      trainer.state.running.weights.size() + static_cast<Count>(model.options().keep) * (Count{1} << 40U);
   if (ranks.reduced(weights, MPI_MAX) != ranks.reduced(weights, MPI_MIN)) {
     detail::fail("the ranks' models differ in shape or in Keep");
   }
 
-  detail::MixedPasses passes(ranks, trained, data, own_rows, rows);
-  const Report report = detail::train_in_passes(trained, rows, passes, policy, observers...);
-  model = std::move(trained);
+  detail::MixedPasses passes(ranks, trainer, data, own_rows, rows);
+  const auto tell_all = on_epoch([&](const auto& event) {
+    ranks.together([&] { (detail::tell<Moment::Epoch>(observers, [&] { return event; }), ...); });
+  });
+  const Report report =
+      trainer.fit_in_passes(rows, passes, detail::AgreedPolicy<Policy>{&ranks, std::move(policy)}, tell_all);
+  replace_contents(model, std::move(trainer));
   return report;
 }
 

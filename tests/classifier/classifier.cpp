@@ -1,6 +1,8 @@
 // Classifier: encoding from the training rows only, splits, and streaming against training in memory.
 
+#include <condition_variable>
 #include <perceptron/classifier.hpp>
+#include <set>
 
 #include "../test.hpp"
 
@@ -272,7 +274,36 @@ TEST_CASE("a file sorted by class streams well, and a pipe gives what the file g
   CHECK_THROWS_WITH(pipe(text + "1 9:1\n", told), says("past the highest given"));
 
   std::string late = "x,w,c\n";  // The column that tells the class is empty for a long time.
-  for (int i = 0; i < 20000; ++i)
+  for (int i = 0; i < 20000; ++i) {
     late += std::string("1,") + (i < 10000 ? ",a\n" : i % 2 == 0 ? "even,b\n" : "odd,c\n");
+  }
   CHECK(pipe(late, {.chunk_bytes = 20000}).training.accuracy() == 1);
+}
+
+TEST_CASE("a stored Step keeps the planes of its moment") {
+  std::vector<pc::Step> steps;
+  std::vector<Values> planes;
+  pc::Classifier().fit(read(text_of(Sample<double>(1, 30, 3), true)), pc::Watch{.update = [&](const pc::Step& step) {
+                         steps.push_back(step);
+                         planes.push_back(values(step.planes()));
+                       }});
+  REQUIRE(steps.size() > 2);
+  for (std::size_t i = 0; i < steps.size(); ++i) REQUIRE(values(steps[i].planes()) == planes[i]);
+}
+
+TEST_CASE("watching progress leaves one-vs-rest its threads") {
+  pc::Settings settings{.scheme = pc::Multiclass::OneVsRest, .epochs = 3};
+  settings.options.threads = 2;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::set<std::thread::id> threads;
+  // The first thread waits for the second, so that it cannot take every class itself.
+  const auto progress = [&](const pc::Progress& /*progress*/) {
+    std::unique_lock lock(mutex);
+    if (!threads.insert(std::this_thread::get_id()).second) return;
+    changed.notify_all();
+    changed.wait_for(lock, std::chrono::seconds(20), [&] { return threads.size() > 1; });
+  };
+  pc::Classifier(settings).fit(read(text_of(Sample<double>(1, 300, 5, 6), true)), pc::Watch{.progress = progress});
+  CHECK(threads.size() == 2);
 }

@@ -1,6 +1,7 @@
-// With a fixed Dim, learn and predict allocate nothing. Eigen checks its own allocations; the rest go through new.
+// With a fixed Dim, learn and predict allocate nothing. Eigen asserts on an allocation of its own; the rest go through
+// new.
 #undef NDEBUG
-#define EIGEN_RUNTIME_NO_MALLOC
+#define EIGEN_NO_MALLOC
 
 #include <cstdio>
 #include <cstdlib>
@@ -19,7 +20,6 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator de
 
 int main() {
   const int before = allocations;
-  Eigen::internal::set_is_malloc_allowed(false);
   int right = 0;
   for (const auto keep : {perceptron::Keep::Last, perceptron::Keep::Average}) {
     perceptron::Perceptron<float, 3> model({.keep = keep});

@@ -161,3 +161,60 @@ TEST_CASE("rows that are checked together still name the row at fault") {
     REQUIRE_THROWS_WITH(fit(pc::Matrix<double, Eigen::RowMajor>(broken)), says(named + ","));
   }
 }
+
+TEST_CASE("slices that are not contiguous are read as they are written") {
+  const Sample<double> data(1, 12, 6);
+  const Eigen::MatrixXd columns = data.x;
+  const auto fitted = [&](const auto& x, const auto& y) {
+    pc::Perceptron<double> model;
+    model.fit(pc::view(x, y), pc::stop::MaxEpochs{3});
+    return std::pair(values(planes_of(model)), values(model.decision_batch(x)));
+  };
+  const auto check = [&](const auto& x, const auto& y) {
+    CHECK(fitted(x, y) == fitted(Eigen::MatrixXd(x), Eigen::VectorXi(y)));
+  };
+  const auto every_other = Eigen::seqN(0, 6, 2);
+  check(columns(Eigen::seqN(0, 6), Eigen::seqN(0, 3, 2)), data.y.head(6));
+  check(data.x(Eigen::seqN(1, 6, 2), Eigen::indexing::all), data.y(Eigen::seqN(1, 6, 2)));
+  check(columns.row(1).reshaped(3, 2), Eigen::Vector3i(1, -1, 1));
+
+  // Eigen misreads some of these itself, so they are compared with the same steps on a copy.
+  const Eigen::RowVectorXd row = columns.row(1);
+  const auto check_steps = [&](const auto& steps) {
+    const Eigen::MatrixXd expected = steps(row);
+    const Eigen::VectorXi y = Eigen::Vector3i(1, -1, 1).head(expected.rows());
+    CHECK(fitted(steps(columns.row(1)), y) == fitted(expected, y));
+  };
+  check_steps([](const auto& x) { return x.template reshaped<Eigen::RowMajor>(3, 2); });
+  check_steps([](const auto& x) { return x.template reshaped<Eigen::RowMajor>(2, 3).transpose(); });
+  check_steps([](const auto& x) { return x.template reshaped<Eigen::RowMajor>(3, 2).array(); });
+  check_steps([](const auto& x) { return x.template reshaped<Eigen::RowMajor>(3, 2).bottomRows(2); });
+  const auto stepped = columns(Eigen::indexing::all, Eigen::seqN(0, 3, 2));
+  const Eigen::Vector3i signs(1, -1, 1);
+  CHECK(fitted(stepped.transpose(), signs) == fitted(Eigen::MatrixXd(stepped).transpose(), signs));
+
+  const pc::Perceptron<double> model({1, 10, 100, 1e3, 1e4, 1e5}, 0);
+  CHECK(model.decision(columns.row(1).reshaped()) == model.decision(data.x.row(1)));
+  CHECK(model.decision(columns.col(0)(every_other)) == model.decision(Eigen::VectorXd(columns.col(0)(every_other))));
+}
+
+// NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+TEST_CASE("what has been moved from is empty, and can be used again") {
+  pc::Dataset<double> rows = three_rows();
+  const pc::Dataset<double> taken = std::move(rows);
+  CHECK_THROWS_WITH(pc::Perceptron<double>().fit(rows), says("no rows"));
+  rows.add({1, 2, 3}, +1);
+  CHECK((rows.size() == 1 && rows.dimension() == 3));
+
+  const auto check = [&](auto model) {
+    model.fit(taken, until_clean(9));
+    const auto other = std::move(model);
+    CHECK_THROWS_WITH(model.predict({3, 3}), says("fit"));
+    CHECK(model.dimension() == 0);
+    model.fit(taken, until_clean(9));
+    CHECK(model.decision({3, 3}) == other.decision({3, 3}));
+  };
+  check(pc::Perceptron<double>());
+  check(pc::DualPerceptron<double>());
+}
+// NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)

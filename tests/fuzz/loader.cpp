@@ -15,8 +15,9 @@ void try_as(const std::string& text) {
     model = pc::load<Model>(in);
     if constexpr (std::same_as<Model, pc::Classifier>) {
       std::vector<pc::Value> row;
-      for (const pc::Column& column : model->schema().features())
+      for (const pc::Column& column : model->schema().features()) {
         row.push_back(column.role == pc::Role::Date ? pc::Value("2024-01-31") : 1);
+      }
       model->predict(row);
       std::istringstream later("1,2024-01-31,a\n");
       pc::largest_weights(*model);

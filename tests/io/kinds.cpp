@@ -134,10 +134,12 @@ TEST_CASE("ids are left out from 20 rows up, unless they are asked for") {
   CHECK(role_of(19, counting) == pc::Role::Number);
   CHECK(role_of(20, counting, "v", {.use = {"v"}}) == pc::Role::Number);
   CHECK(role_of(100, [](int i) { return std::to_string(i % 24); }) == pc::Role::Number);
-  for (const char* name : {"id", "PassengerId", "user_id", "Unnamed: 0", "Order No."})
+  for (const char* name : {"id", "PassengerId", "user_id", "Unnamed: 0", "Order No."}) {
     CHECK(role_of(30, scattered, name) == pc::Role::Id);
-  for (const char* name : {"paid", "price index", "number of visits"})
+  }
+  for (const char* name : {"paid", "price index", "number of visits"}) {
     CHECK(role_of(30, scattered, name) == pc::Role::Number);
+  }
 
   const std::string alone = lines(30, [](int i) { return std::to_string(i) + "," + label(i); });
   CHECK(read(alone).dimension() == 1);

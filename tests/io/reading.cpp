@@ -55,8 +55,9 @@ TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
     CHECK(rows(plain + "Total,,\n") == clean);
   }
   const std::string counts = "k,x,y\na,1,0\nb,2,1\na,3,1\nb,4,0\n";
-  for (const char* footer : {"Total,10,2\nAverage,2.5,0.5\n", "Total,10,2\n\nSource: survey,,\n"})
+  for (const char* footer : {"Total,10,2\nAverage,2.5,0.5\n", "Total,10,2\n\nSource: survey,,\n"}) {
     CHECK(rows(counts + footer) == rows(counts));
+  }
   CHECK(read("size,x,y\nbig,1,a\nsmall,2,b\nbig,3,a\naverage,,b\n").size() == 4);
   CHECK(rows("# a b c\n1 2 x\n3 4 y\n# a b c\n5 6 x\n") == "1 2 x|3 4 y|5 6 x|");
   CHECK(read("red,,,a\n,1,2,b\n,2,3,a\n,4,1,b\n").size() == 4);
@@ -78,8 +79,9 @@ TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
 TEST_CASE("a header is told from a row") {
   const auto names = [](const std::string& text) {
     std::string all;
-    for (const pc::Column& column : read(text).schema.columns)
+    for (const pc::Column& column : read(text).schema.columns) {
       all += (column.role == pc::Role::Id ? "-" : "") + column.name + "|";
+    }
     return all;
   };
   const auto numbers = [](const std::string& between) {

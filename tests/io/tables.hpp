@@ -13,8 +13,9 @@ inline pc::Table read(const std::string& text, const pc::ReadOptions& options = 
 
 inline std::string cell_of(const pc::Table& table, const pc::Column& column, pc::Index row) {
   if (column.role == pc::Role::Category) return table.categories(column)[row] + " ";
-  if (column.role == pc::Role::Number)
+  if (column.role == pc::Role::Number) {
     return std::isnan(table.numbers(column)[row]) ? "? " : pc::Value(table.numbers(column)[row]).text() + " ";
+  }
   if (column.role == pc::Role::Date) {
     if (!table.dates(column)[row]) return "? ";
     const std::time_t time = table.dates(column)[row]->time_since_epoch().count();

@@ -3,6 +3,7 @@
 #include "../plain_loop.hpp"
 
 TEST_CASE("dual equals primal on integers") {
+  AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);
     const pc::Options options{.fit_bias = seed % 5 != 0,
@@ -40,6 +41,7 @@ TEST_CASE("the dual average is the primal one up to rounding") {
 }
 
 TEST_CASE("kernel values are those of their formulas") {
+  AT_EVERY_WIDTH;
   const Sample<double> data(3, 150, 19);
   const Eigen::MatrixXd dots = data.x * data.x.transpose();
   const Eigen::MatrixXd distances = (-2 * dots).colwise() + dots.diagonal();
@@ -55,11 +57,12 @@ TEST_CASE("kernel values are those of their formulas") {
   };
   check(data.dense());
   check(data.sparse());
-  const pc::Dataset<float> far{{{1e6F, 1}, +1}, {{1e6F, 2}, -1}};
-  CHECK(pc::gram_matrix(far, pc::kernel::Rbf{1})(0, 1) == Approx(std::exp(-1.0)));
+  const pc::Dataset<float> distant{{{1e6F, 1}, +1}, {{1e6F, 2}, -1}};
+  CHECK(pc::gram_matrix(distant, pc::kernel::Rbf{1})(0, 1) == Approx(std::exp(-1.0)));
 }
 
 TEST_CASE("the budget and the threads change nothing, and the run is the plain one on the Gram matrix") {
+  AT_EVERY_WIDTH;
   const Sample<float> data(7, 1100, 70, 3);
   const pc::kernel::Rbf rbf{0.4};
   const Eigen::MatrixXf gram = pc::gram_matrix(data.dense(), rbf);
@@ -85,6 +88,28 @@ TEST_CASE("the budget and the threads change nothing, and the run is the plain o
     const Eigen::MatrixXd scores = model.decision_batch(data.x.topRows(70));
     for (pc::Index i = 0; i < 70; ++i) REQUIRE(values(model.decision(data.x.row(i))) == values(scores.row(i)));
   }
+  CHECK(ran(Filter::KeptSums));
+}
+
+TEMPLATE_TEST_CASE("kernel models have the same bits at every width that fuses, and without the kept sums", "", float,
+                   double) {
+  const Sample<TestType> data(7, 300, 37, 3);
+  const auto scores = [&](const auto& kernel) {
+    pc::MulticlassDualPerceptron<TestType, std::decay_t<decltype(kernel)>> model(pc::Multiclass::Joint, kernel);
+    model.fit(data.dense(), until_clean(3));
+    return values(model.decision_batch(data.x));
+  };
+  const auto all_scores = [&] {
+    return std::array{scores(pc::kernel::Rbf{0.4}), scores(pc::kernel::Polynomial{3, 0.3, 1.1})};
+  };
+  const auto at_the_widest = all_scores();
+  AT_EVERY_WIDTH;
+  pc::detail::filters_off.add(Filter::KeptSums);
+  const auto unfiltered = all_scores();
+  CHECK_FALSE(ran(Filter::KeptSums));
+  pc::detail::filters_off.clear();
+  CHECK(all_scores() == unfiltered);
+  if (pc::detail::simd::width > 16 || pc::detail::simd::fuses<16>) CHECK(unfiltered == at_the_widest);
 }
 
 TEST_CASE("the vote equals brute force") {

@@ -49,6 +49,24 @@ TEST_CASE("converged is true only of a model that is right on every row") {
   CHECK(pc::accuracy(averaged, three_rows()) < 1);
 }
 
+TEST_CASE("a converged average stays right for as long as it makes no update") {
+  const auto check = [](auto model, const auto& rows) {
+    REQUIRE(model.fit(rows).converged);
+    const Values converged = values(planes_of(model));
+    CHECK_FALSE(model.learn(rows.features(0), rows.label(0)));
+    CHECK(values(planes_of(model)) == converged);
+    CHECK(model.partial_fit(rows).updates == 0);
+    CHECK(values(planes_of(model)) == converged);
+    CHECK(pc::accuracy(model, rows) == 1);
+  };
+  const pc::Options averaged{.keep = pc::Keep::Average};
+  check(pc::Perceptron<double>(averaged), three_rows());
+  for (const auto scheme : {pc::Multiclass::Joint, pc::Multiclass::OneVsRest}) {
+    check(pc::MulticlassPerceptron<double>(scheme, averaged),
+          pc::Dataset<double>{{{3, 3}, 1}, {{4, 3}, 1}, {{1, 1}, 0}});
+  }
+}
+
 TEST_CASE("a shuffle visits each row once an epoch, in an order fixed by the seed") {
   const auto visited = [](std::uint64_t seed) {
     std::vector<pc::Index> rows;

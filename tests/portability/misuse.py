@@ -4,6 +4,7 @@ Arguments: the compiler and its flags.
 """
 
 import concurrent.futures
+import platform
 import subprocess
 import sys
 
@@ -28,13 +29,16 @@ MISUSES = {
     "pc::DualPerceptron<double, pc::kernel::Rbf>().to_primal();": "needs the linear kernel",
     "auto k = [](double a) { return a; }; pc::DualPerceptron<double, decltype(k)>(k).fit(data);": "a kernel takes two Eigen vectors",
 }
+if platform.machine() == "x86_64":
+    MISUSES["-mfpmath=387"] = "-mfpmath=sse"
 
 
-def fault(code):
-    done = subprocess.run([*sys.argv[1:], "-fsyntax-only", "-xc++", "-"], input=PRELUDE + code + "}", capture_output=True, text=True)
+def fault(misuse):
+    flags, code = ([misuse], "") if misuse.startswith("-") else ([], misuse)
+    done = subprocess.run([*sys.argv[1:], *flags, "-fsyntax-only", "-xc++", "-"], input=PRELUDE + code + "}", capture_output=True, text=True)
     errors = [line for line in done.stderr.splitlines() if "error:" in line]
-    if len(errors) > 2 or not any(MISUSES[code] in line for line in errors):
-        return f"{code}\n" + "\n".join(line[:300] for line in errors[:5])
+    if len(errors) > 2 or not any(MISUSES[misuse] in line for line in errors):
+        return f"{misuse}\n" + "\n".join(line[:300] for line in errors[:5])
     return None
 
 

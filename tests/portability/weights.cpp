@@ -28,6 +28,15 @@ void print_models(pc::Index features) {
   print(binary.decision_batch(x));
   print(many.weights());
   print(many.decision_batch(x));
+
+  // Kernel values are summed with fused multiply-add, where the processor has it.
+  const auto print_dual = [&]<class Kernel>(const Kernel& kernel) {
+    pc::MulticlassDualPerceptron<Scalar, Kernel> dual(pc::Multiclass::Joint, kernel, options);
+    dual.fit(pc::view(x, y), pc::stop::MaxEpochs{3});
+    print(dual.decision_batch(x));
+  };
+  print_dual(pc::kernel::Rbf{0.3});
+  print_dual(pc::kernel::Polynomial{3, 0.3, 1.1});
 }
 
 int main() {

@@ -91,8 +91,9 @@ class Classifier {
     const List<int> ids = evaluation.classes.merge(table.schema.classes);
     const Vector<int> predicted = predict_ids(table, rows);
     std::unordered_map<Index, double> pairs;  // counted first, which is quicker than telling the matrix of each row
-    for (Index at = 0; at < rows.count(); ++at)
+    for (Index at = 0; at < rows.ssize(); ++at) {
       ++pairs[ids[table.class_ids[rows[at]]] * limits::classes + predicted[at]];
+    }
     for (const auto& [pair, count] : pairs) {
       evaluation.confusion.add(static_cast<int>(pair / limits::classes), static_cast<int>(pair % limits::classes),
                                count);
@@ -107,8 +108,9 @@ class Classifier {
       total.merge(evaluate_all(chunk));
     });
     total.left_out = left_out;
-    if (total.rows() == 0)
+    if (total.rows() == 0) {
       detail::fail(input.name(), left_out.unlabelled > 0 ? " has no rows with a label" : " has no rows");
+    }
     require_shared_class(total, input.name());
     return total;
   }
@@ -237,17 +239,16 @@ class Classifier {
     next.encode(table, split.test, held);
 
     const Report report = std::visit(
-        [&]<class Held>(const Held& store) {
+        [&]<class OwnStore>(const OwnStore& store) {
           const double squares =
-              settings_.kernel ? detail::DenseRow<double>(store.values.data(), store.values.count()).squaredNorm() : 0;
+              settings_.kernel ? detail::DenseRow<double>(store.values.data(), store.values.ssize()).squaredNorm() : 0;
           next.model_ = next.make_model(squares / static_cast<double>(rows.size()));
           const auto data = view(store.matrix(), train.labels, train.weights);
-          const auto held_data = view(std::get<Held>(held.features).matrix(), held.labels, held.weights);
+          const auto held_data = view(std::get<OwnStore>(held.features).matrix(), held.labels, held.weights);
           return std::visit(
               [&](auto& model) {
-                return model.fit(data, detail::whole_policy(settings_, held_data),
-                                 detail::relay<Moment::Update>(watch.update, rows),
-                                 detail::relay<Moment::Epoch>(watch.epoch, rows));
+                return model.fit(data, detail::SettingsPolicy(settings_, held_data), detail::update_relay(watch, rows),
+                                 detail::epoch_relay(watch, rows));
               },
               next.model_);
         },

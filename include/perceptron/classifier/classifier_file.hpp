@@ -27,22 +27,24 @@ void transfer_schema(Archive& archive, SchemaT& schema) {
     archive.choice("column", column.role, {"number", "category", "date", "sparse", "label", "id", "ignored"});
     archive.value(column.name);
     auto& notation = column.notation;
-    if (column.role == Role::Number)
+    if (column.role == Role::Number) {
       archive.field("notation", notation.decimal_comma, notation.grouped, notation.unit, column.empty);
-    if (column.role == Role::Date)
+    }
+    if (column.role == Role::Date) {
       archive.choice("date-order", notation.date_order, {"unknown", "day-first", "month-first"});
+    }
   }
   require_shape(1, schema.width);
   const auto count = [&](Role role) { return schema.names_of(role).size(); };
   archive.require(schema.format == Format::Csv
-                      ? schema.width == schema.features().count() && count(Role::Label) == 1 && count(Role::Sparse) == 0
+                      ? schema.width == schema.features().ssize() && count(Role::Label) == 1 && count(Role::Sparse) == 0
                       : schema.columns.size() == 1 && count(Role::Sparse) == 1,
                   "the columns do not fit the format");
 }
 
 inline void transfer_encoder(Saver& saver, const Encoder& encoder) {
   transfer_schema(saver, encoder.schema());
-  for (Index j = 0; j < encoder.parts().count(); ++j) {
+  for (Index j = 0; j < encoder.parts().ssize(); ++j) {
     FeatureKinds::transfer(saver, encoder.parts()[j], encoder.columns()[j].role, encoder.schema().classes.matching());
   }
 }
@@ -53,8 +55,9 @@ inline void transfer_encoder(Loader& loader, Encoder& encoder) {
   transfer_schema(loader, schema);
   schema.number_columns();
   List<feature::Any> parts;
-  for (const Column& column : schema.features())
+  for (const Column& column : schema.features()) {
     FeatureKinds::transfer(loader, parts.emplace_back(), column.role, schema.classes.matching());
+  }
   encoder = {std::move(schema), std::move(parts)};
 }
 
@@ -122,7 +125,7 @@ void Classifier::transfer(Archive& archive, Self& self) {
   detail::transfer_encoder(archive, self.encoder_);
   const Index classes = self.encoder_.schema().classes.size();
   archive.list("class-rows", self.class_rows_);
-  archive.require(classes >= 2 && self.class_rows_.count() == classes, "the number of classes is wrong");
+  archive.require(classes >= 2 && self.class_rows_.ssize() == classes, "the number of classes is wrong");
   archive.field("missing-cells", self.missing_cells_);
 
   bool dual = self.model_.index() >= 2;

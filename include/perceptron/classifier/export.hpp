@@ -29,11 +29,11 @@ inline std::string sum_over_columns(const Encoder& encoder, feature::Source& sou
   List<std::string> statements;
   for (const feature::Any& part : encoder.parts()) {
     statements.push_back(
-        std::visit([&](const auto& fitted) { return fitted.export_to(source, statements.count()); }, part));
+        std::visit([&](const auto& fitted) { return fitted.export_to(source, statements.ssize()); }, part));
   }
   std::string text = "  double sum = 0;\n";
-  for (Index first = 0, end = 0; first < statements.count(); first = end) {
-    while (end < statements.count() && statements[end] == statements[first]) ++end;
+  for (Index first = 0, end = 0; first < statements.ssize(); first = end) {
+    while (end < statements.ssize() && statements[end] == statements[first]) ++end;
     text += joined("  for (int j = ", first, "; j < ", end, "; ++j) {\n",
                    "    const double* w = weights + plane * feature_count + first_feature[j];\n    ", statements[first],
                    "\n  }\n");
@@ -52,8 +52,9 @@ inline std::string export_header(const Classifier& classifier, const std::string
   for (const std::string& name : classifier.classes().names()) source.add("class_names", name);
   for (const Column& column : encoder.columns()) source.add("column_names", column.name);
   for (const Index offset : encoder.offsets()) source.add("first_feature", offset);
-  for (const double weight : planes.leftCols(encoder.dimension()).reshaped<Eigen::RowMajor>())
+  for (const double weight : planes.leftCols(encoder.dimension()).reshaped<Eigen::RowMajor>()) {
     source.add("weights", weight);
+  }
   for (const double bias : planes.col(encoder.dimension())) source.add("bias", bias);
   const std::string score = detail::sum_over_columns(encoder, source);
   const std::string choice = planes.rows() == 1

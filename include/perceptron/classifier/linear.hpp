@@ -13,7 +13,7 @@ inline Matrix<double> linear_planes(const Classifier& classifier) {
         if constexpr (detail::Primal<Model>) {
           return detail::Relay::with_bias(model.weights(), model.bias());
         } else {
-          const auto& expansion = detail::Access::parts(model).expansion;
+          const auto& expansion = contents_of(model).expansion;
           if (model.kernel() != kernel::Any{} || !expansion.voters.empty()) {
             detail::fail("this model has a kernel or a vote, so it has no weights on the columns: train a linear one");
           }
@@ -45,7 +45,7 @@ inline std::vector<std::vector<NamedWeight>> largest_weights(const Classifier& c
     const auto rank = [&](Index j) { return std::pair(-std::abs(planes(k, j)), j); };
     std::sort(order.begin(), order.end(), [&](Index a, Index b) { return rank(a) < rank(b); });
     std::vector<NamedWeight>& weights = result.emplace_back();
-    for (Index i = 0; i < std::min(most, order.count()); ++i) {
+    for (Index i = 0; i < std::min(most, order.ssize()); ++i) {
       weights.push_back({encoder.feature_name(order[i]), planes(k, order[i])});
     }
   }

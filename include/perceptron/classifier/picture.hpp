@@ -21,7 +21,7 @@ class Picture {
 
   /// Classes that one-vs-rest trains apart each count their own epochs, which are added up here.
   void note_epoch(const Step& step) {
-    mistakes_.set_count(std::max<Index>(mistakes_.count(), step.epochs));
+    mistakes_.resize(std::max<Index>(mistakes_.ssize(), step.epochs));
     mistakes_[step.epochs - 1] += step.epoch_updates;
   }
 
@@ -73,7 +73,7 @@ class Picture {
   /// These points as rows of a flat table.
   static Table table_of(const Matrix<double, Eigen::RowMajor>& points, const Table& like) {
     Table table(like.source, like.schema);
-    table.lines.set_count(points.rows());
+    table.lines.resize(points.rows());
     Vector<double> row = Vector<double>::Zero(like.dimension());
     for (Index i = 0; i < points.rows(); ++i) {
       row.tail(2) = points.row(i);

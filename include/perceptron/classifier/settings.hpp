@@ -30,50 +30,92 @@ struct Settings {
 /// What a Classifier tells its observers, whichever model it holds.
 struct Step : Progress {
   Index row;  ///< of the latest update, in the table
-  /// The running weights, or alpha, with the bias last: one row, or one for each class being trained.
+  /// The running weights, or alpha, with the bias last: one row, or one for each class being trained. A copy of the
+  /// Step has a copy of them.
   std::function<Matrix<double>()> planes;
 };
 
-/// Either may be left empty.
+/// Any of these may be left empty.
 struct Watch {
   std::function<void(const Step&)> update{};
   std::function<void(const Step&)> epoch{};
+  /// Told of each epoch too. Unlike the others it leaves one-vs-rest its threads, so it must be safe to call from
+  /// several.
+  std::function<void(const Progress&)> progress{};
 };
 
 namespace detail {
 
-template <class Policy>
-stop::Maybe<Policy> policy_if(bool wanted, const auto& make) {
-  return stop::Maybe<Policy>(wanted ? std::optional<Policy>(make()) : std::nullopt);
-}
+/// The stop policy that Settings describe. It is one type whatever they say, so training is compiled only once.
+template <class HeldOutRows = std::monostate>
+class SettingsPolicy {
+ public:
+  explicit SettingsPolicy(const Settings& settings)
+      : consecutive_(settings.consecutive),
+        max_updates_(settings.max_updates),
+        when_clean_(settings.stop_when_clean),
+        epochs_(settings.epochs) {}
+  SettingsPolicy(const Settings& settings, const HeldOutRows& rows) : SettingsPolicy(settings) {
+    if (settings.patience) held_out_.emplace(rows, *settings.patience);
+  }
 
-inline auto epoch_policy(const Settings& settings) {
-  return policy_if<stop::NoMisclassification>(settings.stop_when_clean, [] { return stop::NoMisclassification{}; }) |
-         stop::MaxEpochs{settings.epochs};
-}
+  template <class Accuracy>
+  stop::Answer operator()(const Progress& progress, [[maybe_unused]] const Accuracy& accuracy_on) {
+    stop::Answer answer = consecutive_ ? (*consecutive_)(progress) : std::nullopt;
+    if (!answer && max_updates_) answer = (*max_updates_)(progress);
+    if constexpr (TrainingSet<HeldOutRows>) {
+      if (!answer && held_out_) answer = (*held_out_)(progress, accuracy_on);
+    }
+    if (!answer && when_clean_) answer = stop::NoMisclassification{}(progress);
+    return answer ? answer : epochs_(progress);
+  }
+  Count horizon(const Progress& progress) const { return consecutive_ ? consecutive_->horizon(progress) : unlimited; }
+  Count max_epochs() const { return epochs_.max_epochs(); }
+  bool counts_epochs_only() const { return !consecutive_ && !max_updates_ && !held_out_; }
+  bool uses_accuracy() const { return held_out_.has_value(); }
 
-template <TrainingSet Data>
-auto whole_policy(const Settings& settings, const Data& held_out) {
-  return stop::Maybe(settings.consecutive) | stop::Maybe(settings.max_updates) |
-         policy_if<stop::HeldOut<Data>>(settings.patience.has_value(),
-                                        [&] { return stop::HeldOut(held_out, *settings.patience); }) |
-         epoch_policy(settings);
-}
+ private:
+  std::optional<stop::ConsecutiveCorrect> consecutive_;
+  std::optional<stop::MaxUpdates> max_updates_;
+  std::optional<stop::HeldOut<std::conditional_t<TrainingSet<HeldOutRows>, HeldOutRows, Dataset<double>>>> held_out_;
+  bool when_clean_;
+  stop::MaxEpochs epochs_;
+};
+
+/// Step::planes. The weights are copied only if someone asks for them, or keeps the Step beyond the call.
+class PlanesOnDemand {
+ public:
+  explicit PlanesOnDemand(std::function<Matrix<double>()> read) : read_(std::move(read)) {}
+  PlanesOnDemand(const PlanesOnDemand& other) : read_([planes = other()] { return planes; }) {}
+  PlanesOnDemand(PlanesOnDemand&&) = default;
+  PlanesOnDemand& operator=(const PlanesOnDemand&) = delete;
+  PlanesOnDemand& operator=(PlanesOnDemand&&) = delete;
+  ~PlanesOnDemand() = default;
+
+  Matrix<double> operator()() const { return read_(); }
+
+ private:
+  std::function<Matrix<double>()> read_;
+};
 
 /// Passes any model's events on as Steps.
 struct Relay {
   const std::function<void(const Step&)>& callback;
+  const std::function<void(const Progress&)>* progress;
   std::span<const int> rows;  ///< of the table, that the model is trained on
 
   template <class Event>
   void operator()(const Event& event) const {
-    callback({event, event.row < 0 ? -1 : rows.data()[event.row], [&] {
-                if constexpr (requires { event.alpha; }) {
-                  return with_bias(event.alpha, event.bias);
-                } else {
-                  return with_bias(event.weights, event.bias);
-                }
-              }});
+    if (progress != nullptr && *progress) (*progress)(event);
+    if (!callback) return;
+    const auto planes = [&] {
+      if constexpr (requires { event.alpha; }) {
+        return with_bias(event.alpha, event.bias);
+      } else {
+        return with_bias(event.weights, event.bias);
+      }
+    };
+    callback({event, event.row < 0 ? -1 : rows.data()[event.row], PlanesOnDemand(planes)});
   }
 
   static Matrix<double> with_bias(const Vector<double>& weights, double bias) {
@@ -84,9 +126,11 @@ struct Relay {
   }
 };
 
-template <Moment When>
-Hook<When, Relay> relay(const std::function<void(const Step&)>& callback, std::span<const int> rows = {}) {
-  return {{callback, rows}, static_cast<bool>(callback)};
+inline Hook<Moment::Update, Relay> update_relay(const Watch& watch, std::span<const int> rows) {
+  return {{watch.update, nullptr, rows}, static_cast<bool>(watch.update)};
+}
+inline Hook<Moment::Epoch, Relay> epoch_relay(const Watch& watch, std::span<const int> rows = {}) {
+  return {{watch.epoch, &watch.progress, rows}, watch.epoch || watch.progress, !watch.epoch};
 }
 
 }  // namespace detail

@@ -15,28 +15,28 @@ struct Split {
 
 namespace detail {
 
-template <std::predicate<int> Held>
-Split split_where(feature::Rows rows, const Held& held) {
+template <std::predicate<int> IsTest>
+Split split_where(feature::Rows rows, const IsTest& is_test) {
   Split split;
-  for (const int row : rows) (held(row) ? split.test : split.train).push_back(row);
+  for (const int row : rows) (is_test(row) ? split.test : split.train).push_back(row);
   return split;
 }
 
-/// Holds out the rows for which held(place, place in its class, size of its class) is true, when they are shuffled and
-/// then grouped by class.
-template <std::predicate<Index, Index, Index> Held>
-Split split_by_class(const Table& table, feature::Rows rows, std::uint64_t seed, const Held& held) {
+/// Holds out the rows for which is_test(place, place in its class, size of its class) is true, when they are shuffled
+/// and then grouped by class.
+template <std::predicate<Index, Index, Index> IsTest>
+Split split_by_class(const Table& table, feature::Rows rows, std::uint64_t seed, const IsTest& is_test) {
   require_labels(table);
   List<List<int>> classes(table.schema.classes.names().size());
   for (const int row : rows) classes[table.class_ids[row]].push_back(row);
   Random random(seed, -1);  // training's orders take the streams from 0
-  List<char> is_held(table.lines.size());
+  List<char> held_out(table.lines.size());
   Index place = 0;
   for (List<int>& members : classes) {
     random.shuffle(members);
-    for (Index i = 0; i < members.count(); ++i) is_held[members[i]] = held(place++, i, members.count()) ? 1 : 0;
+    for (Index i = 0; i < members.ssize(); ++i) held_out[members[i]] = is_test(place++, i, members.ssize()) ? 1 : 0;
   }
-  Split split = split_where(rows, [&](int row) { return is_held[row] != 0; });
+  Split split = split_where(rows, [&](int row) { return held_out[row] != 0; });
   if (split.test.empty()) fail(table.source, " has too few rows to hold any out");
   return split;
 }
@@ -83,8 +83,8 @@ inline std::optional<Split> latest(const Table& table, const Column& column, dou
     Split split = detail::split_where(detail::all_rows(table), [&](int row) {
       return dates[row] > *cut || (with_cut && *cut && dates[row] == *cut);
     });
-    const auto held = static_cast<double>(split.test.size());
-    if (2 * held >= wanted && held <= 2 * wanted && !split.train.empty()) return split;
+    const auto test_rows = static_cast<double>(split.test.size());
+    if (2 * test_rows >= wanted && test_rows <= 2 * wanted && !split.train.empty()) return split;
   }
   return std::nullopt;
 }

@@ -2,7 +2,6 @@
 
 // Training a Classifier on more rows than memory holds.
 
-#include "../models/passes.hpp"
 #include "classifier.hpp"
 
 namespace perceptron {
@@ -32,8 +31,9 @@ inline Input rereadable(const Input& input) {
   const auto path = std::filesystem::temp_directory_path(error) / joined("perceptron-", std::random_device{}(), ".tmp");
   const int descriptor =
       error ? -1 : open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);  // for this user's eyes only
-  if (descriptor < 0)
+  if (descriptor < 0) {
     fail("cannot keep a copy of ", input.name(), " in the folder for temporary files: set TMPDIR to another");
+  }
   close(descriptor);
   const auto copy = std::make_shared<std::fstream>(path, std::ios::in | std::ios::out | std::ios::binary);
   std::filesystem::remove(path, error);
@@ -44,8 +44,9 @@ inline const Settings& streamable(const Settings& settings) {
   const Order order = settings.options.order;
   if (settings.kernel) fail("a dual model needs every row in memory, so it cannot be trained on a stream");
   if (settings.options.keep == Keep::Pocket) fail("a pocket needs every row in memory: keep the average of a stream");
-  if (order != Order::Cyclic && order != Order::Shuffle)
+  if (order != Order::Cyclic && order != Order::Shuffle) {
     fail("a stream can be visited in the cyclic or the shuffle order only");
+  }
   if (settings.consecutive || settings.max_updates || settings.patience) {
     fail("a stream stops only at the end of an epoch: after the last, or after a clean one");
   }
@@ -69,13 +70,15 @@ class StreamTrainer {
     require_expected(classifier_.schema());
     classifier_.model_ = classifier_.make_model(0);
     StreamReport report{{}, survey.rows(), left_out_};
-    auto observer = relay<Moment::Epoch>(watch.epoch);
     std::visit(
         [&]<class Model>(Model& model) {
           if constexpr (Primal<Model>) {
+            auto trainer = contents_of(model);
+            if (!trainer.has_weights) trainer.set(trainer.starting_state(1, classifier_.encoder_.dimension()));
             static_cast<Report&>(report) =
-                train_in_passes(model, report.rows, *this, epoch_policy(classifier_.settings_), observer);
-            Access::parts(model).options.threads = threads_;
+                trainer.fit_in_passes(report.rows, *this, SettingsPolicy<>(classifier_.settings_), epoch_relay(watch));
+            trainer.options.threads = threads_;
+            replace_contents(model, std::move(trainer));
           }
         },
         classifier_.model_);
@@ -86,9 +89,9 @@ class StreamTrainer {
     return report;
   }
 
-  /// One pass, for train_in_passes.
-  template <Primal Model>
-  Count epoch(Model& model) {
+  /// One pass, for PrimalTrainer::fit_in_passes.
+  template <class Trainer>
+  Count epoch(Trainer& trainer) {
     const Options& options = classifier_.settings_.options;
     if (options.order == Order::Shuffle) Random(options.seed, -2 - passes_++).shuffle(extents_);
     Count updates = 0;
@@ -96,16 +99,12 @@ class StreamTrainer {
       classifier_.encode(chunk, all_rows(chunk), encoded_);
       std::visit(
           [&](const auto& store) {
-            updates += model.partial_fit(view(store.matrix(), encoded_.labels, encoded_.weights)).updates;
+            updates +=
+                trainer.fit(view(store.matrix(), encoded_.labels, encoded_.weights), true, stop::MaxEpochs{1}).updates;
           },
           encoded_.features);
     });
     return updates;
-  }
-
-  template <class Ask>
-  static stop::Answer agreed(const Ask& ask_policy) {
-    return ask_policy();
   }
 
  private:
@@ -139,8 +138,9 @@ class StreamTrainer {
     Vocabulary expected;
     for (const std::string& name : options_.classes) expected.add(name);
     for (const std::string& name : schema.classes.names()) {
-      if (expected.size() > 0 && expected.find(name) < 0)
+      if (expected.size() > 0 && expected.find(name) < 0) {
         fail(source, " has the class ", shown(name), ", which is not one of those given");
+      }
     }
     if (options_.highest_index > 0 && !file_.is_table() && schema.width - 1 > options_.highest_index) {
       fail(source, " has the index ", schema.width - 1, ", which is past the highest given, ", options_.highest_index);
@@ -161,10 +161,10 @@ class StreamTrainer {
 
   bool read_chunk(Table& chunk, Index& next) {
     file_.reset(chunk);
-    for (std::size_t taken = 0; next < extents_.count() && (taken < options_.chunk_bytes || chunk.size() == 0);) {
+    for (std::size_t taken = 0; next < extents_.ssize() && (taken < options_.chunk_bytes || chunk.size() == 0);) {
       Extent extent = extents_[next++];
       // Blocks that lie one after another are read together.
-      while (next < extents_.count() && extent.bytes < options_.chunk_bytes / 16 &&
+      while (next < extents_.ssize() && extent.bytes < options_.chunk_bytes / 16 &&
              extents_[next].offset == extent.offset + static_cast<Count>(extent.bytes)) {
         extent.bytes += extents_[next++].bytes;
       }
@@ -172,7 +172,7 @@ class StreamTrainer {
       file_.parse(block_, chunk);
       taken += extent.bytes;
     }
-    tell_share(next, extents_.count());
+    tell_share(next, extents_.ssize());
     return chunk.size() > 0;
   }
 
@@ -193,7 +193,7 @@ class StreamTrainer {
 
 /// Trains a primal Classifier with memory that does not grow with the input. It is read once to learn its columns, once
 /// for each epoch, and once to score the result; in the cyclic order the model is that of `fit`, bit for bit. A pipe is
-/// first copied to a temporary file. Only `watch.epoch` is told.
+/// first copied to a temporary file. `watch.update` is not told.
 template <std::same_as<Watch> Watcher = Watch>
 StreamReport fit_stream(Classifier& classifier, const Input& input, const ReadOptions& read = {},
                         const StreamOptions& options = {}, const Watcher& watch = {}) {

@@ -13,7 +13,7 @@ Evaluation cross_validate(const Rows& table, Settings settings, Index folds, std
   const int threads = settings.kernel ? 1 : std::exchange(settings.options.threads, 1);
   static_cast<void>(fold(table, 0, folds));
   List<Evaluation> results(static_cast<std::size_t>(std::clamp<Index>(used.value_or(folds), 1, folds)));
-  detail::parallel_for(results.count(), threads, [&](Index index) {
+  detail::parallel_for(results.ssize(), threads, [&](Index index) {
     const Split split = fold(table, index, folds, settings.options.seed);
     Classifier classifier(settings);
     classifier.fit(table, split.train);
@@ -40,7 +40,7 @@ List<ClassSeparability> check_classes(const Rows& table, const SeparabilityOptio
   const Vocabulary& classes = table.schema.classes;
   const Index first = classes.size() == 2 ? 1 : 0;
   List<ClassSeparability> results(static_cast<std::size_t>(classes.size() - first));
-  detail::parallel_for(results.count(), threads, [&](Index i) {
+  detail::parallel_for(results.ssize(), threads, [&](Index i) {
     std::visit(
         [&](const auto& store) {
           results[i] = {classes[first + i],

@@ -20,7 +20,7 @@ inline Encoder load_version_1_encoder(Loader& loader) {
   }
   loader.field("width", schema.width);
   const bool table = schema.format == Format::Csv;
-  loader.require(table ? schema.width == schema.features().count() && schema.names_of(Role::Label).size() == 1
+  loader.require(table ? schema.width == schema.features().ssize() && schema.names_of(Role::Label).size() == 1
                        : schema.columns.empty(),
                  "the columns do not fit the width");
   require_shape(1, schema.width);
@@ -31,15 +31,15 @@ inline Encoder load_version_1_encoder(Loader& loader) {
                  "the scaling does not fit the format");
   List<double> mean(table ? static_cast<std::size_t>(schema.width) : 0);
   List<double> scale(static_cast<std::size_t>(schema.width));
-  loader.numbers("mean", mean.data(), mean.count());
-  loader.numbers("scale", scale.data(), scale.count());
+  loader.numbers("mean", mean.data(), mean.ssize());
+  loader.numbers("scale", scale.data(), scale.ssize());
   loader.require(std::all_of(scale.begin(), scale.end(), [&](double s) { return table ? s > 0 : s >= 0; }),
                  "a scale is not positive");
 
   List<feature::Any> parts;
   for (const Column& column : schema.features()) {
     if (column.role == Role::Number) {
-      parts.push_back(feature::Number{mean[parts.count()], scale[parts.count()], scaling != Scaling::None});
+      parts.push_back(feature::Number{mean[parts.ssize()], scale[parts.ssize()], scaling != Scaling::None});
     } else {
       feature::Category category{Vocabulary(Matching::ByValue)};
       loader.list("words", category.values);

@@ -40,7 +40,7 @@ class MessagePart {
   bool is_number_ = false;
 };
 
-[[noreturn]] inline void raise(std::initializer_list<MessagePart> parts) {
+[[noreturn, gnu::noinline]] inline void raise(std::initializer_list<MessagePart> parts) {
 #ifdef __cpp_exceptions
   std::array<char, 2048> message{};
 #else
@@ -63,7 +63,7 @@ class MessagePart {
 
 /// Every error in the library leaves through here. By value, so that literals of all lengths share an instance.
 template <class... Parts>
-[[noreturn]] void fail(Parts... parts) {
+[[noreturn, gnu::noinline]] void fail(Parts... parts) {
   raise({MessagePart(parts)...});
 }
 

@@ -13,13 +13,12 @@
 
 namespace perceptron::detail {
 
-/// Takes the task behind a plain pointer, so that this is compiled once, and only if it is used.
-template <bool Used>
-void run_tasks(Index count, [[maybe_unused]] int threads, const void* task, void (*run)(const void*, Index)) {
+/// Takes the task behind a plain pointer, so that this is compiled once for all kinds of task.
+inline void run_tasks(Index count, [[maybe_unused]] int threads, const void* task, void (*run)(const void*, Index)) {
 #ifdef PERCEPTRON_THREADS
   if (threads > 1 && count > 1) {
     std::atomic<Index> next = 0;
-    List<Deferred<std::exception_ptr, Used>> errors(static_cast<std::size_t>(count));
+    List<std::exception_ptr> errors(static_cast<std::size_t>(count));
     const auto work = [&] {
       for (Index i = next++; i < count; i = next++) {
         try {
@@ -30,14 +29,13 @@ void run_tasks(Index count, [[maybe_unused]] int threads, const void* task, void
         }
       }
     };
-    using Thread = Deferred<std::thread, Used>;
-    List<Thread> helpers(static_cast<std::size_t>(std::min<Index>(threads, count) - 1));
+    List<std::thread> helpers(static_cast<std::size_t>(std::min<Index>(threads, count) - 1));
     try {
-      for (Thread& helper : helpers) helper = Thread(work);
+      for (std::thread& helper : helpers) helper = std::thread(work);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the threads that did start take all the tasks
     }
     work();
-    for (Thread& helper : helpers) {
+    for (std::thread& helper : helpers) {
       if (helper.joinable()) helper.join();
     }
     for (const std::exception_ptr& error : errors) {
@@ -53,8 +51,7 @@ void run_tasks(Index count, [[maybe_unused]] int threads, const void* task, void
 /// one thread. In a build without threads or exceptions, the caller's thread does it all.
 template <std::invocable<Index> Task>
 void parallel_for(Index count, int threads, const Task& task) {
-  run_tasks<std::invocable<Task, Index>>(count, threads, &task,
-                                         [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
+  run_tasks(count, threads, &task, [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
 }
 
 inline Index blocks_of(Index size, Index block) { return (size + block - 1) / block; }

@@ -30,7 +30,7 @@ class Random {
 
   template <class T>
   void shuffle(List<T>& items) {
-    for (Index i = 1; i < items.count(); ++i) std::swap(items[i], items[below(i + 1)]);
+    for (Index i = 1; i < items.ssize(); ++i) std::swap(items[i], items[below(i + 1)]);
   }
 
  private:

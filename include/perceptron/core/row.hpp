@@ -2,26 +2,12 @@
 
 // The two forms in which the library reads a row, and the way from what a user passes to one of them.
 
-#include <Eigen/SparseCore>
 #include <iterator>
 
 #include "error.hpp"
-#include "types.hpp"
+#include "expressions.hpp"
 
 namespace perceptron {
-
-template <class T>
-concept EigenDense = std::same_as<typename T::StorageKind, Eigen::Dense>;
-
-template <class T>
-concept EigenSparse = std::same_as<typename T::StorageKind, Eigen::Sparse>;
-
-/// An Eigen matrix, array, Map, block or expression, dense or sparse.
-template <class T>
-concept EigenMatrix = EigenDense<T> || EigenSparse<T>;
-
-template <class T>
-concept EigenVector = EigenMatrix<T> && static_cast<bool>(T::IsVectorAtCompileTime);
 
 /// One sample: an Eigen vector, values in braces, or a std::vector, std::array or std::span.
 template <class T>
@@ -46,9 +32,20 @@ struct SparseRow {
   Index size() const { return dimension; }
 };
 
+/// A row that is 1 in one column and 0 in the others.
+template <Real Scalar>
+struct UnitRow {
+  Index column;
+};
+
+template <Real Scalar, class Visit>
+inline void for_each_entry(UnitRow<Scalar> x, Visit visit) {
+  visit(x.column, Scalar{1});
+}
+
 /// Calls visit(column, value) from left to right.
 template <class Row, class Visit>
-EIGEN_ALWAYS_INLINE void for_each_entry(const Row& x, Visit visit) {
+inline void for_each_entry(const Row& x, Visit visit) {
   if constexpr (EigenDense<Row>) {
     for (Index j = 0; j < x.size(); ++j) visit(j, x.data()[j]);
   } else {
@@ -80,9 +77,6 @@ concept Compressed = EigenSparse<T> && requires(const T& x) {
   x.innerNonZeroPtr();
 };
 
-template <class T>
-concept HasAddress = EigenDense<T> &&((T::Flags & Eigen::DirectAccessBit) != 0);
-
 /// Calls use(row) with `x` as a DenseRow or SparseRow. It copies only what is not contiguous.
 template <Real Scalar, int Dim, RowLike X, class Use>
 decltype(auto) with_row(const X& x, Index dimension, Use use) {
@@ -94,6 +88,8 @@ decltype(auto) with_row(const X& x, Index dimension, Use use) {
   } else if constexpr (!std::same_as<typename X::Scalar, Scalar>) {
     require_scalar<typename X::Scalar, Scalar>();
     return use(DenseRow<Scalar, Dim>(nullptr, dimension));  // keeps the compiler's output to the message above
+  } else if constexpr (has_false_address<X>) {
+    return with_row<Scalar, Dim>(evaluated(x), dimension, use);
   } else {
     require_dim<X::SizeAtCompileTime, Dim>();
     require_dimension(x.size(), dimension);

@@ -10,7 +10,7 @@ struct Span {
   Index first = 0;
   Index size = 0;
 
-  static Span of(const List<int>& rows) { return {rows.data(), 0, rows.count()}; }
+  static Span of(const List<int>& rows) { return {rows.data(), 0, rows.ssize()}; }
   static Span consecutive(Index first, Index size) { return {nullptr, first, size}; }
 
   Index operator[](Index at) const { return list == nullptr ? first + at : list[first + at]; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cfloat>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,11 @@
 #include <vector>
 
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "perceptron needs Eigen 3.4 or newer");
+
+// The x87 unit keeps extra bits in its registers, so the same program would give other weights there.
+#if FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
+#error "perceptron needs float and double to be rounded as such: on x86, compile with -msse2 -mfpmath=sse"
+#endif
 
 #ifndef PERCEPTRON_MAX_WEIGHTS
 #define PERCEPTRON_MAX_WEIGHTS (1 << 30)
@@ -34,13 +40,6 @@ using Vector = Eigen::Matrix<Scalar, Dim, 1>;
 template <class Scalar, int Layout = Eigen::ColMajor>
 using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Layout>;
 
-namespace detail {
-/// T, in a form that depends on a template's parameter. Eigen expressions on a plain T would be instantiated in every
-/// file that includes the template, used or not.
-template <class T, bool Parameter>
-using Deferred = std::conditional_t<Parameter, T, T>;
-}  // namespace detail
-
 /// Input past these limits is refused before anything is allocated for it.
 namespace limits {
 inline constexpr Index rows = std::numeric_limits<int>::max();
@@ -55,10 +54,10 @@ struct List : std::vector<T> {
   using std::vector<T>::vector;
   T& operator[](Index i) { return this->data()[i]; }
   const T& operator[](Index i) const { return this->data()[i]; }
-  Index count() const { return static_cast<Index>(this->size()); }
-  void set_count(Index count) { this->resize(static_cast<std::size_t>(count)); }
-  void set_count(Index count, const T& fill) { this->resize(static_cast<std::size_t>(count), fill); }
-  void make_room(Index count) { this->reserve(static_cast<std::size_t>(count)); }
+  Index ssize() const { return static_cast<Index>(this->size()); }
+  void resize(std::integral auto size) { std::vector<T>::resize(static_cast<std::size_t>(size)); }
+  void resize(std::integral auto size, const T& fill) { std::vector<T>::resize(static_cast<std::size_t>(size), fill); }
+  void reserve(std::integral auto size) { std::vector<T>::reserve(static_cast<std::size_t>(size)); }
 };
 
 }  // namespace perceptron

@@ -22,7 +22,7 @@ class FetchedRows {
   Index size() const { return static_cast<Index>(data_->size()); }
   Index dimension() const { return static_cast<Index>(data_->dimension()); }
 
-  auto operator[](Index i) const {
+  [[gnu::noinline]] auto operator[](Index i) const {
     Store<Scalar, sparse>& slot = recent_[next_++ % recent_.size()];
     const auto& x = data_->features(i);
     if (x.size() != slot.width) fail("row ", i, " has ", x.size(), " features, but dimension() is ", slot.width);
@@ -100,6 +100,8 @@ decltype(auto) with_rows(const Data& data, Use use) {
   } else if constexpr (!std::same_as<typename Data::Scalar, Scalar>) {
     require_scalar<typename Data::Scalar, Scalar>();
     return use(DenseRows<Scalar, Dim>{});  // keeps the compiler's output to the message above
+  } else if constexpr (has_false_address<Data>) {
+    return with_rows<Scalar, Dim>(evaluated(data), use);
   } else if constexpr (RowContiguous<Data>) {
     require_dim<Data::ColsAtCompileTime, Dim>();
     return use(DenseRows<Scalar, Dim>{data.data(), data.rows(), data.cols(), data.rowStride()});

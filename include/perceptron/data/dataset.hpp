@@ -25,7 +25,7 @@ class Dataset {
   template <RowLike X = std::initializer_list<Scalar>>
   void add(const X& x, int label) {
     const auto length = static_cast<Index>(std::size(x));
-    if (Dim == Eigen::Dynamic && size() == 0) store_.width = length;
+    if (size() == 0) store_ = {Dim == Eigen::Dynamic ? length : Dim};
     if (length != dimension()) detail::fail("row ", size(), " has ", length, " features, not ", dimension());
     // A copy, because x may be one of this set's own rows, which growing would move.
     List<Scalar> copy(static_cast<std::size_t>(length));
@@ -36,11 +36,13 @@ class Dataset {
     labels_.push_back(label);
   }
 
-  Index size() const { return store_.height; }
+  Index size() const { return std::ssize(labels_); }
   Index dimension() const { return store_.width; }
   Eigen::Map<const Vector<Scalar, Dim>> features(Index i) const { return store_.template rows<Dim>()[i]; }
   int label(Index i) const { return labels_[i]; }
-  Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> feature_matrix() const { return store_.matrix(); }
+  Eigen::Map<const Matrix<Scalar, Eigen::RowMajor>> feature_matrix() const {
+    return {store_.values.data(), size(), dimension()};
+  }
 
  private:
   DenseStore<Scalar> store_{std::max(Dim, 0)};

@@ -8,12 +8,12 @@
 namespace perceptron {
 
 /// The TrainingSet that `one_against_rest` makes.
-template <class Held>
+template <class Stored>
 class OneAgainstRest {
-  using Data = std::remove_cvref_t<Held>;
+  using Data = std::remove_cvref_t<Stored>;
 
  public:
-  OneAgainstRest(Held data, Count positive) : data_(std::forward<Held>(data)), positive_(positive) {}
+  OneAgainstRest(Stored data, Count positive) : data_(std::forward<Stored>(data)), positive_(positive) {}
 
   auto size() const { return data_.size(); }
   auto dimension() const { return data_.dimension(); }
@@ -23,7 +23,7 @@ class OneAgainstRest {
   decltype(auto) feature_matrix() const requires detail::MatrixBacked<Data> { return data_.feature_matrix(); }
 
  private:
-  Held data_;
+  Stored data_;
   Count positive_;
 };
 
@@ -31,7 +31,7 @@ class OneAgainstRest {
 template <class Data>
 requires TrainingSet<std::remove_cvref_t<Data>>
 auto one_against_rest(Data&& data, Count positive) {
-  return OneAgainstRest<detail::Held<Data>>(std::forward<Data>(data), positive);
+  return OneAgainstRest<detail::BorrowedOrOwned<Data>>(std::forward<Data>(data), positive);
 }
 
 /// Row weights under which every class weighs the same: rows / (classes * rows in the class), for `view(X, y, w)`.

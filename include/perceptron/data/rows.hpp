@@ -2,8 +2,8 @@
 
 // Rows as the learners read them: `rows[i]` is a DenseRow or a SparseRow. Views borrow; stores own.
 
-#include "../core/lanes.hpp"
 #include "../core/row.hpp"
+#include "../simd/width.hpp"
 
 namespace perceptron::detail {
 
@@ -55,20 +55,14 @@ struct SparseRows {
 
 /// Starts loading a row that will be needed soon.
 template <Real Scalar, int Dim>
-EIGEN_ALWAYS_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
-  constexpr Index line = 64 / sizeof(Scalar);
-  const Scalar* row = rows.values + i * rows.stride;
-  for (Index j = 0; j < std::min(rows.width, 128 * line); j += line) {
-    prefetch(row + j);
-    keep_loop();
-  }
-  prefetch(row + rows.width - 1);
+PERCEPTRON_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i) {
+  simd::prefetch_values(rows.values + i * rows.stride, std::min<Index>(rows.width, 8192 / sizeof(Scalar)));
 }
 
 template <Real Scalar, std::integral Column>
-EIGEN_ALWAYS_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
-  prefetch(rows.values + rows.starts[i]);
-  prefetch(rows.columns + rows.starts[i]);
+PERCEPTRON_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
+  simd::prefetch(rows.values + rows.starts[i]);
+  simd::prefetch(rows.columns + rows.starts[i]);
 }
 
 template <Rows Other>
@@ -87,7 +81,7 @@ struct DenseStore {
 
   template <class Row>
   void push_back(const Row& x) {
-    values.set_count(values.count() + width);
+    values.resize(values.ssize() + width);
     detail::for_each_entry(x, [out = values.data() + height * width](Index j, Scalar value) { out[j] = value; });
     ++height;
   }
@@ -115,12 +109,13 @@ struct SparseStore {
     values.push_back(value);
   }
   void require_room() const {
-    if (values.count() > limits::rows)
+    if (values.ssize() > limits::rows) {
       detail::fail("more than ", limits::rows, " non-zeros, which is the limit in memory");
+    }
   }
   void end_row() {
     require_room();
-    starts.push_back(static_cast<int>(values.count()));
+    starts.push_back(static_cast<int>(values.ssize()));
   }
   template <class Row>
   void push_back(const Row& x) {
@@ -128,16 +123,16 @@ struct SparseStore {
     end_row();
   }
   void clear() {
-    starts.set_count(1);
+    starts.resize(1);
     columns.clear();
     values.clear();
   }
   template <int Dim = Eigen::Dynamic>
   detail::SparseRows<Scalar> rows() const {
-    return {values.data(), columns.data(), starts.data(), nullptr, starts.count() - 1, width};
+    return {values.data(), columns.data(), starts.data(), nullptr, starts.ssize() - 1, width};
   }
   Eigen::Map<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>> matrix() const {
-    return {starts.count() - 1, width, values.count(), starts.data(), columns.data(), values.data()};
+    return {starts.ssize() - 1, width, values.ssize(), starts.data(), columns.data(), values.data()};
   }
 };
 

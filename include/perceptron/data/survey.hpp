@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "../core/arithmetic.hpp"
 #include "../core/span.hpp"
+#include "row_arithmetic.hpp"
 #include "rows.hpp"
 
 namespace perceptron::detail {

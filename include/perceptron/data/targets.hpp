@@ -68,11 +68,11 @@ class Targets {
       highest_ = std::max(highest_, labels_[i]);
     }
     if (lowest_ > highest_) fail("the data has no rows: every row has weight 0");
-    if (active_.count() == size) active_ = {};
+    if (active_.ssize() == size) active_ = {};
   }
 
   int label(Index row) const { return labels_.coeff(row); }
-  const int* label_address(Index row) const { return labels_.data() + row; }
+  const int* labels() const { return labels_.data(); }
   double weight(Index row) const { return weights_.empty() ? 1 : weights_[row]; }
   /// The rows whose weight is not 0.
   Span active() const { return active_.empty() ? Span::consecutive(0, labels_.size()) : Span::of(active_); }

@@ -36,12 +36,12 @@ struct Owner<Eigen::Ref<const Plain, Options, Stride>> {
 
 /// A reference to an lvalue that owns storage; anything else by value.
 template <class T, class Plain = std::remove_cvref_t<T>>
-using Held =
+using BorrowedOrOwned =
     std::conditional_t<std::is_lvalue_reference_v<T> && !EigenHandle<Plain>, const Plain&, typename Owner<Plain>::Type>;
 
 template <Sequence Values>
 auto element(const Values& values, Index i) {
-  using Subscript = std::conditional_t < EigenMatrix<Values> || requires { values.count(); }
+  using Subscript = std::conditional_t < EigenMatrix<Values> || requires { values.ssize(); }
   , Index, std::size_t > ;
   return values[static_cast<Subscript>(i)];
 }
@@ -87,19 +87,32 @@ class View {
   [[no_unique_address]] Weights weights_;
 };
 
+namespace detail {
+
+template <class X, class Y, class W>
+auto make_view(X&& x, Y&& labels, W&& row_weights) {
+  if constexpr (has_false_address<std::remove_cvref_t<X>>) {
+    return make_view(evaluated(x), std::forward<Y>(labels), std::forward<W>(row_weights));
+  } else {
+    return View<BorrowedOrOwned<X>, BorrowedOrOwned<Y>, BorrowedOrOwned<W>>(std::forward<X>(x), std::forward<Y>(labels),
+                                                                            std::forward<W>(row_weights));
+  }
+}
+
+}  // namespace detail
+
 /// A TrainingSet over an Eigen matrix, dense or sparse, with one sample a row. It borrows lvalues, and holds
 /// temporaries, blocks and Maps by value. Training reads row-major data in place and repacks anything else once.
 template <class X, class Y>
 requires EigenMatrix<std::remove_cvref_t<X>> && Sequence<std::remove_cvref_t<Y>>
 auto view(X&& x, Y&& labels) {
-  return View<detail::Held<X>, detail::Held<Y>>(std::forward<X>(x), std::forward<Y>(labels), detail::Unweighted{});
+  return detail::make_view(std::forward<X>(x), std::forward<Y>(labels), detail::Unweighted{});
 }
 
 template <class X, class Y, class W>
 requires EigenMatrix<std::remove_cvref_t<X>> && Sequence<std::remove_cvref_t<Y>> && Sequence<std::remove_cvref_t<W>>
 auto view(X&& x, Y&& labels, W&& row_weights) {
-  return View<detail::Held<X>, detail::Held<Y>, detail::Held<W>>(std::forward<X>(x), std::forward<Y>(labels),
-                                                                 std::forward<W>(row_weights));
+  return detail::make_view(std::forward<X>(x), std::forward<Y>(labels), std::forward<W>(row_weights));
 }
 
 }  // namespace perceptron

@@ -94,8 +94,9 @@ struct Calendar {
 
   std::string export_to(Source& source, Index column) const {
     constexpr std::array<std::string_view, 4> arrays{"first_month", "first_weekday", "first_hour", "no_date"};
-    for (const Part part : {Month, Weekday, Hour, Missing})
+    for (const Part part : {Month, Weekday, Hour, Missing}) {
       source.set(arrays[part], column, used[part] ? first_of(part) : -1);
+    }
     source.define(R"(
 // The value to pass in a column of dates, with the month and the day from 1. The weekday is by Zeller's congruence.
 static inline double date(long year, int month, int day, int hour = 0) {

@@ -35,10 +35,11 @@ class Encoder {
   /// `parts` has one for each of `schema.features()`.
   Encoder(Schema schema, List<feature::Any> parts)
       : schema_(std::move(schema)), columns_(schema_.features()), parts_(std::move(parts)) {
-    for (Index c = 0, j = 0; c < schema_.columns.count(); ++c) {
+    for (Index c = 0, j = 0; c < schema_.columns.ssize(); ++c) {
       const auto* category = schema_.columns[c].is_feature() ? std::get_if<feature::Category>(&parts_[j++]) : nullptr;
-      if (category != nullptr && category->size() <= 4096)
+      if (category != nullptr && category->size() <= 4096) {
         schema_.columns[c].values = std::make_shared<Vocabulary>(category->values);
+      }
     }
     for (const feature::Any& part : parts_) {
       std::visit(
@@ -81,11 +82,11 @@ class Encoder {
   void encode(const Table& table, feature::Rows rows, Features& features) const {
     require_same_columns(table);
     List<feature::Encode> encoders;
-    for (Index j = 0; j < parts_.count(); ++j) {
+    for (Index j = 0; j < parts_.ssize(); ++j) {
       std::visit([&](const auto& part) { encoders.push_back(part.encoder(table, columns_[j])); }, parts_[j]);
     }
     const Index entries =
-        rows.empty() ? 0 : (table.sparse.values.count() / table.size() + 1 + columns_.count()) * std::ssize(rows);
+        rows.empty() ? 0 : (table.sparse.values.ssize() / table.size() + 1 + columns_.ssize()) * std::ssize(rows);
     with_cleared(features, std::ssize(rows), entries, [&](auto& store, std::size_t rows_at_once) {
       detail::for_each_run(rows, rows_at_once, [&](feature::Rows run) {
         add_rows(store, std::ssize(run), [&](Index j, const feature::Sink& sink) { encoders[j](run, sink); });
@@ -113,7 +114,7 @@ class Encoder {
     });
     if (!all_known) {
       List<Categories> row;
-      for (Index j = 0; j < columns_.count(); ++j) {
+      for (Index j = 0; j < columns_.ssize(); ++j) {
         if (columns_[j].role != Role::Category) continue;
         Categories& cell = row.emplace_back();
         cell.ids = {cell.spellings.add(cells[j][0].text())};
@@ -151,7 +152,7 @@ class Encoder {
     if (places.empty()) detail::fail("the row has ", values.size(), " values, but the model takes ", schema_.width);
     List<std::span<const Value>> cells;
     cells.reserve(columns_.size());
-    for (Index c = 0; c < places.count(); ++c) {
+    for (Index c = 0; c < places.ssize(); ++c) {
       if (schema_.columns[c].is_feature()) cells.emplace_back(values.data() + places[c], 1);
     }
     return cells;
@@ -166,13 +167,13 @@ class Encoder {
                                                              : features.emplace<Store>(std::move(fresh));
       store.clear();
       store.width = dimension();
-      store.values.make_room(values);
+      store.values.reserve(values);
       detail::prefer_huge_pages(store.values.data(), values);
       return store;
     };
-    if (has_pairs() || dimension() > 3 * columns_.count() + 32) {
+    if (has_pairs() || dimension() > 3 * columns_.ssize() + 32) {
       SparseStore<double>& store = prepared(SparseStore<double>{}, entries);
-      store.columns.make_room(entries);
+      store.columns.reserve(entries);
       fill(store, 1);
     } else {
       fill(prepared(DenseStore<double>{}, rows * dimension()), detail::rows_in_cache);
@@ -183,8 +184,8 @@ class Encoder {
   template <class Store, std::invocable<Index, const feature::Sink&> Put>
   void add_rows(Store& store, Index rows, const Put& put) const {
     constexpr bool dense = std::same_as<Store, DenseStore<double>>;
-    if constexpr (dense) store.values.set_count((store.height += rows) * store.width);
-    for (Index j = 0; j < columns_.count(); ++j) put(j, feature::Sink(store, offsets_[j], rows));
+    if constexpr (dense) store.values.resize((store.height += rows) * store.width);
+    for (Index j = 0; j < columns_.ssize(); ++j) put(j, feature::Sink(store, offsets_[j], rows));
     if constexpr (!dense) store.end_row();
   }
 

@@ -35,7 +35,7 @@ class Source {
 
   Index size(std::string_view array) const {
     const auto found = std::find_if(arrays_.begin(), arrays_.end(), [&](const Array& a) { return a.name == array; });
-    return found == arrays_.end() ? 0 : found->elements.count();
+    return found == arrays_.end() ? 0 : found->elements.ssize();
   }
 
   /// Adds functions, unless another column already has.

@@ -32,7 +32,7 @@ struct Sparse {
 
     Observe observer(const Table& table, const Column& /*column*/) {
       width = std::max(width, table.sparse.width);
-      low.set_count(std::min(width, most_direct));
+      low.resize(std::min(width, most_direct));
       return [this, cells = table.sparse.rows()](Rows rows) {
         rows_seen += std::ssize(rows);
         for (const int row : rows) {
@@ -47,24 +47,25 @@ struct Sparse {
 
     double& high_entry(Index index) {
       const int place = high_indices.add(static_cast<std::uint64_t>(index));
-      high.set_count(high_indices.size());
+      high.resize(high_indices.size());
       return high[place];
     }
 
     Sparse fit(Column& /*column*/, bool scales) const {
       List<std::pair<Index, double>> occurring;
-      for (Index index = 0; index < low.count(); ++index) {
+      for (Index index = 0; index < low.ssize(); ++index) {
         if (low[index] != 0) occurring.emplace_back(index, low[index]);
       }
-      for (Index place = 0; place < high.count(); ++place)
+      for (Index place = 0; place < high.ssize(); ++place) {
         occurring.emplace_back(high_indices.keys()[place], high[place]);
-      std::sort(occurring.end() - high.count(), occurring.end());
+      }
+      std::sort(occurring.end() - high.ssize(), occurring.end());
 
       const bool thin =
           100 * static_cast<double>(non_zeros) < static_cast<double>(rows_seen) * static_cast<double>(width);
       Sparse fitted{!scales ? Scaling::None : thin ? Scaling::MaxAbsUnitRows : Scaling::MaxAbs};
-      const bool packs = width > 4 * occurring.count() + 4096 && !occurring.empty();
-      fitted.largest.set_count(packs ? occurring.count() : width);
+      const bool packs = width > 4 * occurring.ssize() + 4096 && !occurring.empty();
+      fitted.largest.resize(packs ? occurring.ssize() : width);
       for (const auto& [index, most] : occurring) {
         fitted.largest[packs ? fitted.indices.add(static_cast<std::uint64_t>(index)) : index] = most;
       }
@@ -72,7 +73,7 @@ struct Sparse {
     }
   };
 
-  Index size() const { return largest.count(); }
+  Index size() const { return largest.ssize(); }
   Scaling scaling() const { return how; }
   bool is_packed() const { return indices.size() > 0; }
   Index index_of(Index feature) const { return is_packed() ? static_cast<Index>(indices.keys()[feature]) : feature; }
@@ -80,7 +81,7 @@ struct Sparse {
   /// Returns false if the row's length overflows. `scratch` is only memory to reuse.
   bool put(const detail::SparseRow<double>& row, std::size_t at, const Sink& sink,
            List<detail::SparseEntry>& scratch) const {
-    scratch.set_count(std::max(scratch.count(), row.count));
+    scratch.resize(std::max(scratch.ssize(), row.count));
     Index count = 0;
     double squares = 0;
     detail::for_each_entry(row, [&](Index index, double value) {
@@ -92,8 +93,9 @@ struct Sparse {
     });
     const bool divides = how == Scaling::MaxAbsUnitRows && squares > 0;
     const double length = std::sqrt(squares);
-    for (Index k = 0; k < count; ++k)
+    for (Index k = 0; k < count; ++k) {
       sink.put(at, scratch[k].index, divides ? scratch[k].value / length : scratch[k].value);
+    }
     return !divides || detail::is_finite(squares);
   }
 
@@ -102,8 +104,9 @@ struct Sparse {
   Encode encoder(const Table& table, const Column& /*column*/) const {
     return [this, &table, scratch = List<detail::SparseEntry>()](Rows rows, const Sink& sink) mutable {
       for (std::size_t at = 0; at < rows.size(); ++at) {
-        if (!put(table.sparse.rows()[rows[at]], at, sink, scratch))
+        if (!put(table.sparse.rows()[rows[at]], at, sink, scratch)) {
           detail::fail(detail::place(table.source, table.lines[rows[at]]), too_large);
+        }
       }
     };
   }
@@ -112,7 +115,7 @@ struct Sparse {
   bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
     SparseStore<double> row;
     for (const Value& value : values) {
-      const Index place = row.values.count() + 1;
+      const Index place = row.values.ssize() + 1;
       const std::optional<double> number = value.number();
       const auto [index, amount] =
           number ? detail::SparseEntry{place, *number}
@@ -136,12 +139,12 @@ struct Sparse {
     Index size = self.size();
     archive.field("size", size);
     detail::require_shape(1, size);
-    if constexpr (Archive::loading) self.largest.set_count(size);
+    if constexpr (Archive::loading) self.largest.resize(size);
     archive.numbers("largest", self.largest.data(), size);
     List<std::uint64_t> listed = self.indices.keys();
     archive.list("indices", listed);
     archive.require(self.is_valid() &&
-                        (listed.empty() || (listed.count() == size && listed.back() < limits::features)) &&
+                        (listed.empty() || (listed.ssize() == size && listed.back() < limits::features)) &&
                         std::adjacent_find(listed.begin(), listed.end(), std::greater_equal<>()) == listed.end(),
                     "the scaling, the magnitudes or the indices are impossible");
     if constexpr (Archive::loading) {

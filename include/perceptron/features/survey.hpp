@@ -19,8 +19,9 @@ class TableSurvey {
 
   Count missing_cells() const {
     Count missing = 0;
-    for (const FeatureKinds::Survey& survey : surveys_)
+    for (const FeatureKinds::Survey& survey : surveys_) {
       missing += std::visit([](const auto& s) { return s.missing; }, survey);
+    }
     return missing;
   }
 
@@ -36,7 +37,7 @@ class TableSurvey {
     schema_.width = std::max(schema_.width, table.schema.width);
     add_classes(table, rows);
     List<feature::Observe> observers;
-    for (Index j = 0; j < columns_.count(); ++j) {
+    for (Index j = 0; j < columns_.ssize(); ++j) {
       std::visit([&](auto& survey) { observers.push_back(survey.observer(table, columns_[j])); }, surveys_[j]);
     }
     for_each_run(rows, rows_in_cache, [&](feature::Rows run) {
@@ -53,7 +54,7 @@ class TableSurvey {
     for (Column& column : schema.columns) {
       if (!column.is_feature()) continue;
       parts.push_back(std::visit([&](const auto& survey) { return feature::Any(survey.fit(column, scales)); },
-                                 surveys_[parts.count()]));
+                                 surveys_[parts.ssize()]));
     }
     Encoder encoder(std::move(schema), std::move(parts));
     require_shape(schema_.classes.size(), encoder.dimension());
@@ -66,15 +67,16 @@ class TableSurvey {
     const Vocabulary& theirs = table.schema.classes;
     List<Count> counts(theirs.names().size());
     for (const int row : rows) ++counts[table.class_ids[row]];
-    for (Index id = 0; id < counts.count(); ++id) {
+    for (Index id = 0; id < counts.ssize(); ++id) {
       if (counts[id] == 0) continue;
       const int own = schema_.classes.add(theirs[id]);
-      class_rows_.set_count(schema_.classes.size());
+      class_rows_.resize(schema_.classes.size());
       class_rows_[own] += counts[id];
     }
     schema_.classes.add_spellings_from(theirs);
-    if (schema_.classes.size() > limits::classes)
+    if (schema_.classes.size() > limits::classes) {
       fail(source_, " has more than ", limits::classes, " classes, which is the limit");
+    }
   }
 
   void refuse_labels() const {
@@ -84,8 +86,9 @@ class TableSurvey {
                  label.empty() ? Remedy::None : Remedy::Label});
     };
     const std::vector<std::string>& names = schema_.classes.names();
-    if (names.size() == 1)
+    if (names.size() == 1) {
       refuse("is ", shown(names[0]), " in every row. There is only one class: add rows of another");
+    }
     const auto is_fraction = [](const std::string& name) { return !is_whole(parse_number(name).value_or(0)); };
     if (looks_measured(std::ssize(names), std::count_if(names.begin(), names.end(), is_fraction), rows_)) {
       refuse("has ", names.size(), " values in ", rows_, " rows, like a measurement and not a class");

@@ -16,8 +16,9 @@ struct UnknownValues {
   std::map<std::string, Cells> by_column{};  ///< only the columns that have any
 
   void operator+=(const UnknownValues& other) {
-    for (const auto& [column, cells] : other.by_column)
+    for (const auto& [column, cells] : other.by_column) {
       by_column.try_emplace(column, Cells{0, cells.example}).first->second.count += cells.count;
+    }
   }
 };
 
@@ -35,7 +36,7 @@ struct Acquaintance {
       : column(&named), fitted(&part) {
     List<Count> counts(cells.spellings.names().size());
     for (const int id : cells.ids) ++counts[id];
-    for (Index id = 0; id < counts.count(); ++id) {
+    for (Index id = 0; id < counts.ssize(); ++id) {
       const std::string& spelling = cells.spellings[id];
       if (counts[id] == 0 || is_missing(spelling)) continue;
       const bool is_known = part.find(spelling) >= 0;
@@ -49,7 +50,7 @@ struct Acquaintance {
   bool seems_to_be(const Acquaintance& other) const {
     const Index theirs = std::count_if(examples.begin(), examples.end(),
                                        [&](std::string_view value) { return other.fitted->find(value) >= 0; });
-    return unknown > known && 2 * theirs > examples.count() &&
+    return unknown > known && 2 * theirs > examples.ssize() &&
            (other.unknown > other.known || (theirs >= 2 && known == 0));
   }
 };
@@ -58,9 +59,10 @@ struct Acquaintance {
 inline UnknownValues find_unknown_values(std::string_view source, const List<Column>& columns,
                                          const List<feature::Any>& parts, const List<Categories>& cells) {
   List<Acquaintance> all;
-  for (Index j = 0; j < columns.count(); ++j) {
-    if (const auto* part = std::get_if<feature::Category>(&parts[j]))
+  for (Index j = 0; j < columns.ssize(); ++j) {
+    if (const auto* part = std::get_if<feature::Category>(&parts[j])) {
       all.emplace_back(columns[j], *part, cells[columns[j].slot]);
+    }
   }
   UnknownValues found;
   int comparisons_left = 20;  // Each goes through every other column.

@@ -172,8 +172,9 @@ class Blocks {
     for (;; bytes *= 2) {
       if (more_ && rest_.size() < bytes) grow(bytes - rest_.size());
       if (!more_ && rest_.size() <= bytes) return rest_.size();
-      if (const std::size_t end = end_of_records(std::string_view(rest_).substr(0, bytes), dialect_); end > 0)
+      if (const std::size_t end = end_of_records(std::string_view(rest_).substr(0, bytes), dialect_); end > 0) {
         return end;
+      }
     }
   }
 

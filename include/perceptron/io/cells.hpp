@@ -35,7 +35,7 @@ class Cells {
   bool is_empty() const { return is_empty_; }
 
   /// Moves to the next record, and returns false at the end.
-  EIGEN_ALWAYS_INLINE bool next_record() {
+  [[gnu::always_inline]] bool next_record() {
     for (; at_ < end_; ++at_, ++line_) {
       if (*at_ == byte_order_mark[0] && rest().starts_with(byte_order_mark)) at_ += byte_order_mark.size();
       const char* first = at_;
@@ -56,7 +56,7 @@ class Cells {
   }
 
   /// Passes over the record if its cells are these, in any letter case.
-  EIGEN_ALWAYS_INLINE bool skip_record_of(const List<std::string>& names) {
+  [[gnu::always_inline]] bool skip_record_of(const List<std::string>& names) {
     if (names.empty()) return false;
     const char first = *at_ == '"' || *at_ == ' ' ? at_[1] : *at_;
     const bool may_be = names[0].empty() ? !is_digit(first) : lower_case(first) == lower_case(names[0][0]);
@@ -128,8 +128,8 @@ class Cells {
 
   bool skip_if_same(const List<std::string>& names) {
     Cells ahead = *this;
-    for (Index j = 0; j < names.count() || ahead.more(); ++j) {
-      const std::string_view name = j < names.count() ? std::string_view(names[j]) : "";
+    for (Index j = 0; j < names.ssize() || ahead.more(); ++j) {
+      const std::string_view name = j < names.ssize() ? std::string_view(names[j]) : "";
       if (!same_but_for_case(ahead.more() ? ahead.text() : "", name)) return false;
     }
     *this = ahead;

@@ -16,13 +16,13 @@ class CsvParser {
                                 &Cells::take_numbers<NumberForm::Exponent>};
     take_numbers_ = takers[static_cast<std::size_t>(description.number_form)];
     const bool comma = description.number_form == NumberForm::DecimalComma;
-    runs_.set_count(description.fields.count());
-    for (Index j = runs_.count() - 1; j >= 0 && !(comma && dialect_.delimiter == ','); --j) {
+    runs_.resize(description.fields.ssize());
+    for (Index j = runs_.ssize() - 1; j >= 0 && !(comma && dialect_.delimiter == ','); --j) {
       const Column& field = description.fields[j];
       if (field.role != Role::Number || field.empty || !field.notation.unit.empty() ||
           field.notation.decimal_comma != comma)
         continue;
-      const bool goes_on = j + 1 < runs_.count() && runs_[j + 1].slot == field.slot + 1;
+      const bool goes_on = j + 1 < runs_.ssize() && runs_[j + 1].slot == field.slot + 1;
       runs_[j] = {field.slot, goes_on ? runs_[j + 1].length + 1 : 1};
     }
   }
@@ -30,11 +30,10 @@ class CsvParser {
   /// Appends the block's rows.
   void parse(const Block& block, Table& table) const {
     const Layout& layout = description_->layout;
-    const Index width = runs_.count();
+    const Index width = runs_.ssize();
     if (table.size() == 0) {  // A number takes at least two bytes, which bounds what blank lines can ask for.
-      table.dense.values.make_room(
-          std::min(count_of('\n', block.text) * table.dense.width, std::ssize(block.text) / 2) +
-          TableFiller::spare_numbers);
+      table.dense.values.reserve(std::min(count_of('\n', block.text) * table.dense.width, std::ssize(block.text) / 2) +
+                                 TableFiller::spare_numbers);
     }
     TableFiller filler(*description_, table);
     Cells cells(block, dialect_,
@@ -110,7 +109,7 @@ class CsvParser {
       }
       return !cells.more();
     };
-    return has_cells(j, runs_.count()) && has_cells(0, cell.find('\n') == npos ? j + 1 : runs_.count()) && has_evidence;
+    return has_cells(j, runs_.ssize()) && has_cells(0, cell.find('\n') == npos ? j + 1 : runs_.ssize()) && has_evidence;
   }
 
   const Description* description_;

@@ -57,8 +57,9 @@ inline DatePart take_date_part(std::string_view& text) {
   if (digits.empty()) return {place_among(take_while(text, is_letter), month_names), 0};
   DatePart part{0, digits.size()};
   for (const char digit : digits.substr(0, 4)) part.value = 10 * part.value + (digit - '0');
-  if (!text.empty() && is_letter(text[0]) && is_one_of(text.substr(0, 2), {"st", "nd", "rd", "th"}))
+  if (!text.empty() && is_letter(text[0]) && is_one_of(text.substr(0, 2), {"st", "nd", "rd", "th"})) {
     text.remove_prefix(2);
+  }
   return part;
 }
 
@@ -127,8 +128,9 @@ inline std::optional<int> parse_time(std::string_view text) {
 /// A date that was saved as a number: 20240131, or a spreadsheet's count of days, for the years 1950 to 2099.
 inline std::optional<DateTime> date_from_number(double number) {
   constexpr double day_count_of_1970 = 25569;
-  if (number >= 18264 && number < 73051)
+  if (number >= 18264 && number < 73051) {
     return DateTime(std::chrono::seconds(std::llround((number - day_count_of_1970) * 86400)));
+  }
   if (!(number >= 1e7 && number < 1e8 && is_whole(number))) return std::nullopt;
   const int digits = static_cast<int>(number);
   return date_of(digits / 10000, digits / 100 % 100, digits % 100);

@@ -33,10 +33,11 @@ inline Table make_table(const std::vector<std::string>& names, const std::vector
 
   List<detail::Tally> tallies(width, detail::Tally(std::max<Index>((1 << 18) / static_cast<Index>(width), 256)));
   for (const std::vector<Value>& row : rows) {
-    if (row.size() != width)
+    if (row.size() != width) {
       detail::fail(detail::place(source, &row - rows.data() + 1), "there are ", row.size(), " values for ", width,
                    " columns");
-    for (Index j = 0; j < tallies.count(); ++j) {
+    }
+    for (Index j = 0; j < tallies.ssize(); ++j) {
       const Value& value = row.data()[j];
       const std::optional<double> number = value.number();
       number ? tallies[j].add(*number) : tallies[j].add(value.text());
@@ -49,7 +50,7 @@ inline Table make_table(const std::vector<std::string>& names, const std::vector
   detail::TableFiller filler(description, table);
   for (const std::vector<Value>& row : rows) {
     double* numbers = filler.start_row(&row - rows.data() + 1);
-    for (Index j = 0; j < description.fields.count(); ++j) {
+    for (Index j = 0; j < description.fields.ssize(); ++j) {
       const Column& field = description.fields[j];
       const Value& value = row.data()[j];
       if (const std::optional<double> number = value.number(); number && field.role == Role::Number && !field.empty) {
@@ -97,13 +98,14 @@ requires Real<typename X::Scalar> Table make_table(const X& x, const Labels& lab
   if (std::cmp_not_equal(labels.size(), x.rows())) {
     detail::fail("there are ", x.rows(), " rows but ", labels.size(), " labels; each row must be one sample");
   }
-  if (!names.empty() && std::cmp_not_equal(names.size(), x.cols()))
+  if (!names.empty() && std::cmp_not_equal(names.size(), x.cols())) {
     detail::fail("there are ", x.cols(), " columns but ", names.size(), " names");
+  }
   detail::require_shape(1, x.cols());
   Schema schema = Schema::svmlight(x.cols() + 1);
   if constexpr (EigenDense<X>) {
     List<std::string> given(names.begin(), names.end());
-    given.set_count(x.cols());
+    given.resize(x.cols());
     schema = {.header = !names.empty()};
     for (const std::string& name : detail::with_default_names(given)) schema.columns.push_back({name, Role::Number});
     schema.columns.push_back({"label", Role::Label});
@@ -114,9 +116,10 @@ requires Real<typename X::Scalar> Table make_table(const X& x, const Labels& lab
   for (const auto& given : labels) {
     const Value label = given;
     const std::string name = label.text();
-    if (label.is_text() ? name.empty() : !label.number())
+    if (label.is_text() ? name.empty() : !label.number()) {
       detail::fail("the label of row ", table.class_ids.size(), " is missing");
-    detail::add_label(table, name, table.class_ids.count() + 1, 0);
+    }
+    detail::add_label(table, name, table.class_ids.ssize() + 1, 0);
   }
   detail::sort_classes(table, {});
   return table;
@@ -127,10 +130,12 @@ template <EigenMatrix X>
 requires Real<typename X::Scalar> Table make_table(const X& x, const Schema& like) {
   Table table("the table", like);
   const bool sparse = like.format == Format::Svmlight;
-  if (sparse != EigenSparse<X>)
+  if (sparse != EigenSparse<X>) {
     detail::fail("the model was trained on ", sparse ? "sparse" : "dense", " rows, so the matrix must be too");
-  if (!sparse && table.dense.width < like.width)
+  }
+  if (!sparse && table.dense.width < like.width) {
     detail::fail("the model takes words or dates: make the table from rows of values");
+  }
   if (!sparse) detail::require_dimension(x.cols(), like.width);
   table.sparse.width = sparse ? std::max(like.width, x.cols() + 1) : 0;
   detail::add_rows(table, x);

@@ -2,7 +2,6 @@
 
 // The fields of each model, in the order of the file. docs/model-file.md describes them.
 
-#include "../models/access.hpp"
 #include "../models/dual.hpp"
 #include "../models/multiclass.hpp"
 #include "../models/multiclass_dual.hpp"
@@ -70,27 +69,27 @@ void transfer_shape(Archive& archive, Index& planes, Dimension& dimension) {
   require_shape(planes, dimension);
 }
 
-template <class Archive, class Model>
-requires Primal<Model>
-void transfer(Archive& archive, Model& whole) {
-  auto model = Access::parts(whole);
-  using Learnt = std::remove_cvref_t<decltype(model.state)>;
+template <class Archive, class Trainer>
+void transfer_primal(Archive& archive, Trainer& model) {
+  using Learnt = typename Trainer::Learnt;
   using Weights = typename Learnt::Weights;
-  if constexpr (!Archive::loading) require_trained(model.ready);
+  if constexpr (!Archive::loading) require_trained(model.has_weights);
   transfer_kind(archive, Weights::binary ? Kind::Perceptron : Kind::Multiclass);
   transfer_settings<typename Weights::Scalar>(archive, model, false);
   Index planes = model.state.running.count();
   Index dimension = model.state.running.dimension();
   transfer_shape<Weights::classes>(archive, planes, dimension);
-  archive.field("declared", model.declared);
+  bool declared = model.declared;
+  archive.field("declared", declared);
   if constexpr (Archive::loading) {
     require_dimension(dimension, Weights::dim);
-    model.state = Learnt(planes, dimension, model.options.keep);
-    if (Weights::binary && model.declared) model.start = Weights(planes, dimension);
+    model.declared = declared;
+    model.set(Learnt(planes, dimension, model.options.keep));
+    if (Weights::binary && declared) model.start = Weights(planes, dimension);
   }
-  if (Weights::binary && model.declared) transfer_planes(archive, "start", model.start);
+  if (Weights::binary && declared) transfer_planes(archive, "start", model.start);
   transfer_planes(archive, "running", model.state.running);
-  if (model.options.keep == Keep::Average) transfer_planes(archive, "lag", model.state.lag);
+  if (model.options.keep == Keep::Average) transfer_planes(archive, "lag", model.state.timed_updates);
   if (model.options.keep == Keep::Pocket) transfer_planes(archive, "pocket", model.state.pocket);
   for (auto& history : model.state.history) {
     auto& [draws, cursor, rows] = history.position;
@@ -101,11 +100,7 @@ void transfer(Archive& archive, Model& whole) {
                         cursor < std::max<Index>(rows, 1),
                     "the counts contradict each other");
   }
-  if constexpr (Archive::loading) {
-    model.state.measure();
-    model.ready = true;
-    model.kept.reset();
-  }
+  if constexpr (Archive::loading) model.state.measure();
 }
 
 /// A user's own kernel is not saved: it comes from the model that is loaded into.
@@ -140,11 +135,11 @@ void transfer_kernel(Archive& archive, K& kernel) {
 }
 
 /// One line for each support row.
-template <class Archive, class Held>
-void transfer_rows(Archive& archive, Held& store, Index count) {
+template <class Archive, class OwnStore>
+void transfer_rows(Archive& archive, OwnStore& store, Index count) {
   for (Index i = 0; i < count; ++i) {
     if constexpr (!decltype(store.rows())::sparse) {
-      if constexpr (Archive::loading) store.values.set_count(++store.height * store.width);
+      if constexpr (Archive::loading) store.values.resize(++store.height * store.width);
       archive.numbers("row", store.values.data() + i * store.width, store.width);
     } else {
       List<int> columns;
@@ -152,7 +147,7 @@ void transfer_rows(Archive& archive, Held& store, Index count) {
         columns.assign(store.columns.data() + store.starts[i], store.columns.data() + store.starts[i + 1]);
       }
       archive.count("entries", columns);
-      for (Index at = 0; at < columns.count(); ++at) {
+      for (Index at = 0; at < columns.ssize(); ++at) {
         archive.value(columns[at]);
         archive.require(columns[at] > (at == 0 ? -1 : columns[at - 1]) && columns[at] < store.width,
                         "an index is out of order or out of range");
@@ -164,10 +159,8 @@ void transfer_rows(Archive& archive, Held& store, Index count) {
   }
 }
 
-template <class Archive, class Model>
-requires Dual<Model>
-void transfer(Archive& archive, Model& whole) {
-  auto model = Access::parts(whole);
+template <class Archive, class Contents>
+void transfer_dual(Archive& archive, Contents& model) {
   auto& expansion = model.expansion;
   using Weights = std::remove_cvref_t<decltype(expansion.planes)>;
   using Scalar = typename Weights::Scalar;
@@ -181,7 +174,7 @@ void transfer(Archive& archive, Model& whole) {
   transfer_shape<Weights::classes>(archive, planes, model.training_rows);
 
   archive.count("support", expansion.support);
-  const Index count = expansion.support.count();
+  const Index count = expansion.support.ssize();
   for (Index j = 0; j < count; ++j) {
     archive.value(expansion.support[j]);
     archive.require(
@@ -199,10 +192,9 @@ void transfer(Archive& archive, Model& whole) {
   if constexpr (Archive::loading) {
     const auto load_rows = [&](auto store) {
       transfer_rows(archive, store, count);
-      expansion.hold(std::move(store));
+      expansion.set_rows(std::move(store));
     };
     sparse ? load_rows(SparseStore<Scalar>{dimension}) : load_rows(DenseStore<Scalar>{dimension});
-    model.alpha.reset();
   } else {
     std::visit([&](const auto& store) { transfer_rows(archive, store, count); }, expansion.store());
   }
@@ -213,6 +205,20 @@ void transfer(Archive& archive, Model& whole) {
     archive.require(Weights::binary && voter.row >= -1 && voter.row < count && voter.votes >= 0,
                     "a voter is out of range");
   }
+}
+
+/// One of the four models. It is loaded into a copy of its contents, which has its threads and any kernel of the
+/// user's.
+template <class Archive, class Model>
+void transfer(Archive& archive, Model& model) {
+  std::conditional_t<Archive::loading, std::remove_cvref_t<decltype(contents_of(model))>, decltype(contents_of(model))>
+      contents = contents_of(model);
+  if constexpr (Primal<Model>) {
+    transfer_primal(archive, contents);
+  } else {
+    transfer_dual(archive, contents);
+  }
+  if constexpr (Archive::loading) replace_contents(model, std::move(contents));
 }
 
 }  // namespace detail

@@ -16,7 +16,7 @@ class Numbering {
   using View = std::conditional_t<std::same_as<Key, std::string>, std::string_view, Key>;
 
  public:
-  Index size() const { return keys_.count(); }
+  Index size() const { return keys_.ssize(); }
   const List<Key>& keys() const { return keys_; }
 
   /// -1 if it is not here.
@@ -60,7 +60,7 @@ class Numbering {
   /// The key's slot, or the free one in which it belongs. The number of slots is a power of two.
   Index place_of(View key, std::uint64_t code) const {
     for (auto place = static_cast<Index>(Random::mix(code) >> 33U);; ++place) {
-      place &= slots_.count() - 1;
+      place &= slots_.ssize() - 1;
       const Slot& slot = slots_[place];
       if (slot.number < 0 || (slot.code == code && (is_own_code(key) || keys_[slot.number] == key))) return place;
     }

@@ -21,7 +21,7 @@ class NumericTable : public Table {
       distinct.add(static_cast<std::uint64_t>(labels_.back()));
     }
     if (distinct.size() < schema.classes.size()) {
-      labels_.set_count(schema.classes.size());
+      labels_.resize(schema.classes.size());
       std::iota(labels_.begin(), labels_.end(), 0);
     }
     for (const Column& column : schema.columns) {

@@ -9,11 +9,11 @@ namespace perceptron {
 namespace detail {
 
 /// Guesses the size of the whole from the first block, so that the rows are not moved as they come.
-inline void make_room(Table& table, Count file_bytes, const Block& first) {
+inline void reserve(Table& table, Count file_bytes, const Block& first) {
   const double blocks = static_cast<double>(file_bytes) / static_cast<double>(first.text.size());
   if (blocks < 1.5 || first.text.size() < Blocks::usual_bytes / 2) return;
   const auto grow = [&](auto&... lists) {
-    (lists.make_room(static_cast<Index>(std::min(1.1 * blocks * static_cast<double>(lists.size()), 1e9))), ...);
+    (lists.reserve(static_cast<Index>(std::min(1.1 * blocks * static_cast<double>(lists.size()), 1e9))), ...);
     (prefer_huge_pages(lists.data(), static_cast<Index>(lists.capacity())), ...);
   };
   grow(table.dense.values, table.sparse.values, table.sparse.columns, table.sparse.starts, table.class_ids,
@@ -28,7 +28,7 @@ inline Table read_rest(DescribedFile& file, int threads) {
   table.left_out = file.around_rows();
   Block block;
   if (file.blocks.next(block)) file.parse(block, table);
-  make_room(table, file.blocks.input().bytes(), block);
+  reserve(table, file.blocks.input().bytes(), block);
   if (threads > 1 && !file.blocks.at_end()) {
     struct Part {
       Block block;
@@ -43,8 +43,9 @@ inline Table read_rest(DescribedFile& file, int threads) {
         [&](const Part& part) { table.append(part.rows); });
   }
   while (file.blocks.next(block)) file.parse(block, table);
-  if (table.size() == 0)
+  if (table.size() == 0) {
     fail(table.source, table.left_out.unlabelled > 0 ? " has no rows with a label" : " has no rows");
+  }
   sort_classes(table, file.known_classes());
   return table;
 }

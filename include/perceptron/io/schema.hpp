@@ -63,7 +63,7 @@ struct Schema {
   void number_columns() {
     std::array<Index, static_cast<std::size_t>(Role::Ignored) + 1> used{};
     for (Column& column : columns) column.slot = used[static_cast<std::size_t>(column.role)]++;
-    if (format == Format::Csv) width = features().count();
+    if (format == Format::Csv) width = features().ssize();
   }
 
   List<Column> features() const {
@@ -88,8 +88,9 @@ struct Schema {
     List<Index> places(columns.size());
     for (auto end = left_out.begin();; ++end) {
       Index next = first;
-      for (Index c = 0; c < columns.count(); ++c)
+      for (Index c = 0; c < columns.ssize(); ++c) {
         places[c] = std::find(left_out.begin(), end, columns[c].role) == end ? next++ : -1;
+      }
       if (next == first + count) return places;
       if (end == left_out.end()) return {};
     }

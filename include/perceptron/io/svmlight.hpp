@@ -59,11 +59,12 @@ SparseEntry parse_entry(std::string_view token, const Where& where) {
 inline void sort_last_row(SparseStore<double>& store, std::string_view where) {
   const Index start = store.starts.back();
   List<std::pair<int, double>> entries;
-  for (Index at = start; at < store.columns.count(); ++at) entries.emplace_back(store.columns[at], store.values[at]);
+  for (Index at = start; at < store.columns.ssize(); ++at) entries.emplace_back(store.columns[at], store.values[at]);
   std::sort(entries.begin(), entries.end());
-  for (Index at = 0; at < entries.count(); ++at) {
-    if (at > 0 && entries[at].first == entries[at - 1].first)
+  for (Index at = 0; at < entries.ssize(); ++at) {
+    if (at > 0 && entries[at].first == entries[at - 1].first) {
       fail(where, "index ", entries[at].first, " comes twice: keep one");
+    }
     std::tie(store.columns[start + at], store.values[start + at]) = entries[at];
   }
 }
@@ -110,14 +111,14 @@ class SvmlightParser {
     bool ascending = true;
     for (Index previous = -1; *(at = take_usual_entries(at, end, store, previous, ascending)) != '\n' && *at != '#';) {
       const std::string_view token = token_at(at);
-      const Index cell = column + store.columns.count() - store.starts.back();
+      const Index cell = column + store.columns.ssize() - store.starts.back();
       const SparseEntry entry = parse_entry(token, [&] { return place(table.source, line, cell); });
       store.add_entry(entry.index, entry.value);
       ascending &= entry.index > std::exchange(previous, entry.index);
       at = skip_blanks(at + token.size());
     }
     if (!ascending) sort_last_row(store, place(table.source, line));
-    while (store.columns.count() > store.starts.back() && store.columns.back() >= store.width) {
+    while (store.columns.ssize() > store.starts.back() && store.columns.back() >= store.width) {
       if (description_->is_later_file) {  // A feature that training never saw weighs nothing.
         store.columns.pop_back();
         store.values.pop_back();

@@ -58,7 +58,7 @@ struct Table {
   LeftOut left_out;
   List<Count> unlabelled_lines;
 
-  Index size() const { return lines.count(); }
+  Index size() const { return lines.ssize(); }
   Index dimension() const { return schema.width; }
 
   /// The cells of one of `schema.columns`, which must have that role.
@@ -67,10 +67,10 @@ struct Table {
     return {dense.values.data() + (size() == 0 ? 0 : slot), size(), Eigen::InnerStride<>(dense.width)};
   }
   const Categories& categories(const Column& column) const {
-    return category_columns[slot_of(column, Role::Category, category_columns.count())];
+    return category_columns[slot_of(column, Role::Category, category_columns.ssize())];
   }
   const Dates& dates(const Column& column) const {
-    return date_columns[slot_of(column, Role::Date, date_columns.count())];
+    return date_columns[slot_of(column, Role::Date, date_columns.ssize())];
   }
 
   /// The row's number among those of its file, from 1, counting the rows that had no label.
@@ -108,19 +108,19 @@ struct Table {
 
     extend(dense.values, other.dense.values);
     dense.height += other.dense.height;
-    for (Index j = 0; j < category_columns.count(); ++j) {
+    for (Index j = 0; j < category_columns.ssize(); ++j) {
       const Categories& theirs = other.category_columns[j];
       extend_renumbered(category_columns[j].ids, theirs.ids, category_columns[j].spellings.merge(theirs.spellings));
     }
-    for (Index j = 0; j < date_columns.count(); ++j) extend(date_columns[j], other.date_columns[j]);
+    for (Index j = 0; j < date_columns.ssize(); ++j) extend(date_columns[j], other.date_columns[j]);
 
-    const Index start = sparse.values.count();
+    const Index start = sparse.values.ssize();
     schema.width = std::max(schema.width, other.schema.width);
     sparse.width = std::max(sparse.width, other.sparse.width);
     extend(sparse.columns, other.sparse.columns);
     extend(sparse.values, other.sparse.values);
     sparse.require_room();
-    for (Index i = 1; i < other.sparse.starts.count(); ++i) {
+    for (Index i = 1; i < other.sparse.starts.ssize(); ++i) {
       sparse.starts.push_back(static_cast<int>(start + other.sparse.starts[i]));
     }
   }
@@ -135,7 +135,7 @@ struct Table {
 namespace detail {
 
 inline void require_labels(const Table& table) {
-  if (table.class_ids.count() != table.size()) fail(table.source, " was read without its labels");
+  if (table.class_ids.ssize() != table.size()) fail(table.source, " was read without its labels");
 }
 
 inline void add_label(Table& table, std::string_view name, Count line, Index column) {

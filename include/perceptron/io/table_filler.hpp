@@ -20,8 +20,9 @@ class TableFiller {
   double* start_row(Count line) {
     line_ = line;
     DenseStore<double>& dense = table_.dense;
-    if (dense.values.count() < (dense.height + 1) * dense.width)
-      dense.values.set_count((dense.height + 1) * dense.width + spare_numbers, no_number);
+    if (dense.values.ssize() < (dense.height + 1) * dense.width) {
+      dense.values.resize((dense.height + 1) * dense.width + spare_numbers, no_number);
+    }
     for (Categories& column : table_.category_columns) column.ids.push_back(-1);
     for (Dates& column : table_.date_columns) column.emplace_back();
     return numbers_ = dense.values.data() + dense.height * dense.width;
@@ -45,7 +46,7 @@ class TableFiller {
   }
 
   void end_row() {
-    if (description_.labelled && table_.class_ids.count() == table_.size()) return leave_row_out();
+    if (description_.labelled && table_.class_ids.ssize() == table_.size()) return leave_row_out();
     for (Categories& column : table_.category_columns) {
       if (column.ids.back() < 0) column.ids.back() = column.spellings.add("");
     }
@@ -62,7 +63,7 @@ class TableFiller {
   }
 
   void finish() {
-    table_.dense.values.set_count(table_.dense.height * table_.dense.width);
+    table_.dense.values.resize(table_.dense.height * table_.dense.width);
     if (!problems_.empty()) fail_with(std::move(problems_));
   }
 

@@ -16,28 +16,28 @@ class Value {
   // NOLINTBEGIN(google-explicit-constructor): a row is written as {"Dream", 39.1}.
   Value(std::nullopt_t /*missing*/) {}
   template <class Number>
-  requires std::is_arithmetic_v<Number> Value(Number number) : held_(static_cast<double>(number)) {}
+  requires std::is_arithmetic_v<Number> Value(Number number) : content_(static_cast<double>(number)) {}
   template <std::convertible_to<std::string_view> Text>
-  Value(const Text& text) : held_(std::string(detail::trimmed(text))) {}
+  Value(const Text& text) : content_(std::string(detail::trimmed(text))) {}
   // NOLINTEND(google-explicit-constructor)
 
-  bool is_text() const { return held_.index() == 0; }
+  bool is_text() const { return content_.index() == 0; }
 
   /// Nothing unless it was given as a finite number.
   std::optional<double> number() const {
-    const double* number = std::get_if<double>(&held_);
+    const double* number = std::get_if<double>(&content_);
     return number != nullptr && detail::is_finite(*number) ? std::optional(*number) : std::nullopt;
   }
 
   std::string text() const {
-    const double* number = std::get_if<double>(&held_);
-    if (number == nullptr) return std::get<std::string>(held_);
+    const double* number = std::get_if<double>(&content_);
+    if (number == nullptr) return std::get<std::string>(content_);
     const bool is_integer = detail::is_finite(*number) && detail::is_whole(*number) && std::abs(*number) < 1e18;
     return is_integer ? to_text(static_cast<Count>(*number)) : to_text(*number);
   }
 
  private:
-  std::variant<std::string, double> held_;
+  std::variant<std::string, double> content_;
 };
 
 namespace detail {

@@ -30,9 +30,9 @@ class Vocabulary {
   int add(std::string_view name) {
     const int spelling = spellings_.add(name);
     if (is_exact()) return spelling;
-    if (spelling == ids_.count()) {
+    if (spelling == ids_.ssize()) {
       ids_.push_back(keys_.add(detail::key_of(name, matching_)));
-      if (ids_.back() == names_.count()) names_.emplace_back(name);
+      if (ids_.back() == names_.ssize()) names_.emplace_back(name);
     }
     return ids_[spelling];
   }
@@ -70,7 +70,7 @@ class Vocabulary {
   /// Numbers ascending, and then words by their bytes. If a word was spelt in several ways, words go by their keys, so
   /// that the order does not depend on which spelling came first.
   Vocabulary sorted() const {
-    const std::vector<std::string>& spelt = ids_.count() > size() ? keys_.keys() : names();
+    const std::vector<std::string>& spelt = ids_.ssize() > size() ? keys_.keys() : names();
     std::vector<std::tuple<bool, double, std::string_view, Index>> order;
     for (const std::string& name : spelt) {
       const std::optional<double> number = parse_number(name);
@@ -86,7 +86,7 @@ class Vocabulary {
   /// Each spelling that was taken as an earlier name, with that name.
   std::vector<Pair> respellings() const {
     std::vector<Pair> pairs;
-    for (Index spelling = 0; ids_.count() > size() && spelling < ids_.count(); ++spelling) {
+    for (Index spelling = 0; ids_.ssize() > size() && spelling < ids_.ssize(); ++spelling) {
       const std::string& name = names_[ids_[spelling]];
       if (spellings_.keys()[spelling] != name) pairs.emplace_back(spellings_.keys()[spelling], name);
     }

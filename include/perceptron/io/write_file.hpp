@@ -95,17 +95,17 @@ inline int overwrite(const std::filesystem::path& path, std::string_view text, o
 }
 
 /// Holds back Ctrl-C and the like while it lives, so that they cannot leave a half-written file.
-class SignalsHeld {
+class BlockedSignals {
  public:
-  SignalsHeld() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  BlockedSignals() {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ}) sigaddset(&blocked, signal);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
   }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
  private:
   sigset_t before_{};
@@ -154,7 +154,7 @@ inline void write_file(const std::filesystem::path& path, std::string_view text)
     const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     error = descriptor < 0 ? errno : detail::close_after(detail::write_all(descriptor, text), descriptor);
   } else {
-    const detail::SignalsHeld held;
+    const detail::BlockedSignals held;
     const std::optional<int> renamed =
         detail::replace_by_renaming(detail::end_of_links(path), text, exists ? &old : nullptr);
     error = renamed ? *renamed : detail::overwrite(path, text, old.st_size);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "../core/reset_on_move.hpp"
+#include "../loop/keep.hpp"
 #include "../loop/rule.hpp"
 #include "gram.hpp"
 
@@ -17,20 +19,11 @@ List<int> support_of(const Weights& planes) {
   return rows;
 }
 
-/// One of the perceptrons that a run passed through, for Freund and Schapire's vote.
-template <Real Scalar>
-struct Voter {
-  Index row;  ///< the support row whose coefficient changed by `step` to make it; -1 for the start
-  Scalar step;
-  Scalar bias;
-  Count votes;  ///< the visits after which it was the running one
-};
-
 /// A trained dual model: the sum of c_j K(x_j, x) over its support rows, plus a bias. It owns copies of those rows.
 template <Real Scalar, int Classes, Kernel K>
 class Expansion {
   using Score = Wide<Scalar>;
-  using Lane = PanelValues<Score>;
+  using QuerySums = PanelValues<Score>;
 
  public:
   using Scores = Eigen::Matrix<Score, Eigen::Dynamic, Classes, Classes == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
@@ -43,25 +36,26 @@ class Expansion {
 
   /// From coefficients over all the training rows.
   template <Rows Source, class Weights>
-  Expansion(const Source& rows, const Weights& all) : support(support_of(all)), planes(all.count(), support.count()) {
+  Expansion(const Source& rows, const Weights& all) : support(support_of(all)), planes(all.count(), support.ssize()) {
     Store<Scalar, Source::sparse> store{rows.dimension()};
-    for (Index j = 0; j < support.count(); ++j) {
+    for (Index j = 0; j < support.ssize(); ++j) {
       store.push_back(rows[support[j]]);
       for (Index k = 0; k < all.count(); ++k) planes.normal(k)[j] = all.normal(k)[support[j]];
     }
     planes.bias = all.bias;
-    hold(std::move(store));
+    set_rows(std::move(store));
   }
 
   /// Takes the support rows. Only the kind that is held gets compiled, so a user's kernel need not take both.
-  template <class Held>
-  void hold(Held store) {
+  template <class OwnStore>
+  void set_rows(OwnStore store) {
     store_ = std::move(store);
-    score_ = &score<Held>;
+    score_ = &score<OwnStore>;
+    has_rows_ = true;
   }
 
   const auto& store() const { return store_; }
-  bool empty() const { return score_ == nullptr; }
+  bool empty() const { return !has_rows_; }
   Index dimension() const {
     return std::visit([](const auto& store) { return store.width; }, store_);
   }
@@ -70,10 +64,10 @@ class Expansion {
   Matrix<Scalar> linear_planes() const {
     Matrix<Score> sums = Matrix<Score>::Zero(dimension() + 1, planes.count());
     for (Index k = 0; k < planes.count(); ++k) {
-      for (Index j = 0; j < support.count(); ++j) {
+      for (Index j = 0; j < support.ssize(); ++j) {
         std::visit(
-            [&](const auto& held) {
-              add_scaled(sums.col(k).head(dimension()), Score{planes.normal(k)[j]}, held.rows()[j]);
+            [&](const auto& own) {
+              add_scaled(sums.col(k).head(dimension()), Score{planes.normal(k)[j]}, own.rows()[j]);
             },
             store_);
       }
@@ -121,9 +115,9 @@ class Expansion {
  private:
   using AnyStore = std::variant<DenseStore<Scalar>, SparseStore<Scalar>>;
 
-  template <class Held>
+  template <class OwnStore>
   static Scores score(const Expansion& self, const K& kernel, const AnyStore& queries) {
-    const auto rows = std::get<Held>(self.store_).rows();
+    const auto rows = std::get<OwnStore>(self.store_).rows();
     const Index size = std::visit([](const auto& store) { return store.rows().size(); }, queries);
     Scores scores(size, self.planes.count());
     Panel<Scalar, decltype(rows)::sparse, K> panel(kernel, rows.dimension());
@@ -133,7 +127,7 @@ class Expansion {
       for (Index i = first; i < first + count; ++i) {
         std::visit([&](const auto& store) { panel.push_back(store.rows()[i]); }, queries);
       }
-      const List<Lane> sums = self.voters.empty() ? self.sum(panel, rows) : self.vote(panel, rows);
+      const List<QuerySums> sums = self.voters.empty() ? self.sum(panel, rows) : self.vote(panel, rows);
       for (Index k = 0; k < scores.cols(); ++k) {
         for (Index i = 0; i < count; ++i) {
           if (!is_finite(sums[k][i])) fail_kernel_value();
@@ -146,11 +140,13 @@ class Expansion {
 
   /// Each lane is one query, summing over the support rows in order.
   template <class Queries, Rows Source>
-  List<Lane> sum(const Queries& panel, const Source& rows) const {
-    List<Lane> sums(static_cast<std::size_t>(planes.count()), Lane::Zero());
+  List<QuerySums> sum(const Queries& panel, const Source& rows) const {
+    List<QuerySums> sums(static_cast<std::size_t>(planes.count()), QuerySums::Zero());
     panel.for_each(rows, Span::consecutive(0, rows.size()), [&](Index j, const PanelValues<Scalar>& values) {
       for (Index k = 0; k < planes.count(); ++k) {
-        if (const Score c = planes.normal(k).coeff(j); c != 0) sums[k] += values.template cast<Score>() * c + Score{0};
+        if (const Score c = planes.normal(k).coeff(j); c != 0) {
+          add_scaled(Eigen::Map<QuerySums>(sums[k].data()), c, values);
+        }
       }
     });
     for (Index k = 0; k < planes.count(); ++k) sums[k] += planes.bias[k];
@@ -159,12 +155,12 @@ class Expansion {
 
   /// The votes for +1 less those for -1, as a share of all. Each voter differs from the last by one kernel value.
   template <class Queries, Rows Source>
-  List<Lane> vote(const Queries& panel, const Source& rows) const {
-    List<Lane> values;
+  List<QuerySums> vote(const Queries& panel, const Source& rows) const {
+    List<QuerySums> values;
     panel.for_each(rows, Span::consecutive(0, rows.size()),
                    [&](Index /*j*/, const PanelValues<Scalar>& row) { values.push_back(row.template cast<Score>()); });
-    Lane running = Lane::Zero();
-    Lane lead = Lane::Zero();
+    QuerySums running = QuerySums::Zero();
+    QuerySums lead = QuerySums::Zero();
     Score total = 0;
     for (const Voter<Scalar>& voter : voters) {
       if (voter.row >= 0) running += values[voter.row] * Score{voter.step} + Score{0};
@@ -177,6 +173,7 @@ class Expansion {
   }
 
   AnyStore store_;
+  ResetOnMove has_rows_;
   Scores (*score_)(const Expansion&, const K&, const AnyStore&) = nullptr;
 };
 

@@ -7,13 +7,9 @@
 namespace perceptron {
 namespace detail {
 
-[[noreturn]] inline void fail_kernel_value() {
-  fail("a kernel value is NaN or overflows: scale the features down, or check the kernel");
-}
-
 /// Writes the kernel values of the rows in `span` with the panel's row p to columns[p], each at its row's number.
-template <Rows Source, class Held>
-void fill_columns(const Source& rows, Span span, const Held& panel, const List<typename Source::Scalar*>& columns,
+template <Rows Source, class AnyPanel>
+void fill_columns(const Source& rows, Span span, const AnyPanel& panel, const List<typename Source::Scalar*>& columns,
                   int threads) {
   using Scalar = typename Source::Scalar;
   constexpr Index block = 240;
@@ -26,7 +22,7 @@ void fill_columns(const Source& rows, Span span, const Held& panel, const List<t
       // The processor cannot follow so many streams, so the columns take turns to ask for their next lines.
       constexpr Index line = 64 / sizeof(Scalar);
       for (Index place = at % line; place < panel.size() && row + 2 * line < rows.size(); place += line) {
-        prefetch(columns[place] + row + 2 * line);
+        simd::prefetch(columns[place] + row + 2 * line);
       }
     });
   });
@@ -45,7 +41,7 @@ template <Rows Source, Kernel K>
 class Gram {
  public:
   using Scalar = typename Source::Scalar;
-  using Held = Panel<Scalar, Source::sparse, K>;
+  using RowPanel = Panel<Scalar, Source::sparse, K>;
   struct Column {
     Scalar* values = nullptr;  ///< one for each row; null if the column is not held
     Scalar peak = 0;
@@ -53,8 +49,8 @@ class Gram {
 
   Gram(const Source& rows, Span active, const K& kernel, const Options& options)
       : rows_(rows), active_(active), kernel_(kernel), threads_(options.threads) {
-    columns_.set_count(rows.size());
-    spare_.set_count(panel_width);
+    columns_.resize(rows.size());
+    spare_.resize(panel_width);
     const std::size_t affordable = options.gram_budget / (sizeof(Scalar) * static_cast<std::size_t>(rows.size()));
     room_ = static_cast<Index>(std::min(affordable, static_cast<std::size_t>(active.size)));
     if (room_ < active.size) {
@@ -66,12 +62,12 @@ class Gram {
 
   const Source& rows() const { return rows_; }
   const K& kernel() const { return kernel_; }
-  Held panel() const { return {kernel_, rows_.dimension()}; }
+  RowPanel panel() const { return {kernel_, rows_.dimension()}; }
   const Column& column(Index row) const { return columns_[row]; }
 
   /// Calls use(row, column) for the panel's rows, which are `which`.
   template <class Use>
-  void compute(const Held& panel, Span which, const Use& use) {
+  void compute(const RowPanel& panel, Span which, const Use& use) {
     List<Column*> targets;
     List<Scalar*> outputs;
     for (Index at = 0; at < which.size; ++at) {
@@ -90,7 +86,7 @@ class Gram {
   /// Calls use(row, column) for any rows, computing the columns that are not held.
   template <class Use>
   void fetch(Span which, const Use& use) {
-    Held missing = panel();
+    RowPanel missing = panel();
     List<int> rows;
     for (Index at = 0; at < which.size; ++at) {
       const Index row = which[at];
@@ -100,7 +96,7 @@ class Gram {
         missing.push_back(rows_[row]);
         rows.push_back(static_cast<int>(row));
       }
-      if (rows.count() == panel_width || (at + 1 == which.size && !rows.empty())) {
+      if (rows.ssize() == panel_width || (at + 1 == which.size && !rows.empty())) {
         compute(missing, Span::of(rows), use);
         missing.clear();
         rows.clear();
@@ -115,10 +111,10 @@ class Gram {
     if (left_in_slab_ == 0) {
       const Index most = std::min(std::max<Index>(room_, 0) + panel_width, active_.size);
       left_in_slab_ = std::clamp<Index>((Index{1} << 24U) / stride, 1, most);
-      slabs_.emplace_back(left_in_slab_ * stride);
-      prefer_huge_pages(slabs_.back().data(), slabs_.back().size());
+      next_in_slab_ = slabs_.emplace_back(left_in_slab_ * stride).data();
     }
-    Scalar* column = slabs_.back().data() + slabs_.back().size() - left_in_slab_-- * stride;
+    --left_in_slab_;
+    Scalar* column = std::exchange(next_in_slab_, next_in_slab_ + stride);
     if (active_.size < rows_.size()) std::fill_n(column, rows_.size(), Scalar{0});
     return column;
   }
@@ -129,7 +125,8 @@ class Gram {
   int threads_;
   List<Column> columns_;
   List<Column> spare_;
-  List<Vector<Scalar>> slabs_;
+  List<simd::Buffer<Scalar>> slabs_;
+  Scalar* next_in_slab_ = nullptr;
   Index left_in_slab_ = 0;
   Index room_;  ///< how many more columns may be held
 };

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "../loop/options.hpp"
+#include "../simd/panel.hpp"
 
 namespace perceptron {
 
@@ -49,14 +50,10 @@ struct Rbf {
   void check() const {
     if (!detail::is_positive(gamma)) detail::fail("gamma must be finite and > 0");
   }
-  /// Values near underflow become 0: versions of Eigen differ there, and subnormal numbers are slow.
   template <class Values>
   void apply(Values& values) const {
-    using Scalar = typename Values::Scalar;
-    constexpr Scalar lowest = Scalar{0.69F} * std::numeric_limits<Scalar>::min_exponent + 2;
-    const Values exponents = (values * static_cast<Scalar>(-gamma)).max(lowest);
-    values = exponents.exp();
-    if (exponents.minCoeff() <= lowest) values = (exponents > lowest).select(values, Scalar{0});
+    static_assert(Values::SizeAtCompileTime == detail::simd::panel_width);
+    detail::simd::call<detail::simd::Exponentials>(values.data(), static_cast<typename Values::Scalar>(-gamma));
   }
   bool operator==(const Rbf&) const = default;
 };

@@ -7,104 +7,63 @@
 // budget and the thread count, and prediction could disagree with training.
 
 #include "../core/span.hpp"
+#include "../data/row_arithmetic.hpp"
 #include "../data/rows.hpp"
+#include "../simd/buffer.hpp"
 #include "kernel.hpp"
 
 namespace perceptron::detail {
 
-inline constexpr Index panel_width = 64;
+using simd::panel_width;
 
 template <Real Scalar>
 using PanelValues = Eigen::Array<Scalar, panel_width, 1>;
 
-/// The rows of a panel, transposed, in strips as wide as the registers allow.
+[[noreturn]] inline void fail_kernel_value() {
+  fail("a kernel value is NaN or overflows: scale the features down, or check the kernel");
+}
+
+/// The rows of a panel, transposed.
 template <Real Scalar>
 class DensePanel {
-  using Pack = Lanes<Scalar>;
-  static constexpr std::size_t packs = many_registers ? 4 : 2;
-  static constexpr std::size_t tall = many_registers ? 6 : 5;
-  static constexpr Index strip = Index{packs} * Pack::size;
-
  public:
   explicit DensePanel(Index dimension) : dimension_(dimension) {}
   void clear() {}
 
   template <class Row>
   void set(Index place, const Row& x) {
-    if (place / strip == strips_.count()) strips_.push_back(Vector<Scalar>::Zero(strip * dimension_));
-    Scalar* column = strips_[place / strip].data() + place % strip;
+    if (values_.empty()) values_ = {panel_width * dimension_, 0};
     if constexpr (!EigenDense<Row>) {
-      for (Index j = 0; j < dimension_; ++j) column[j * strip] = 0;
+      for (Index j = 0; j < dimension_; ++j) values_[j * panel_width + place] = 0;
     }
-    for_each_entry(x, [&](Index j, Scalar value) { column[j * strip] = value; });
+    for_each_entry(x, [&](Index j, Scalar value) { values_[j * panel_width + place] = value; });
   }
 
   /// Calls use(at, sums) with the dot products, or squared distances, of row span[at] and the first `count` places.
   template <bool Distance, Rows Source, class Use>
   void for_each(const Source& rows, Span span, Index count, const Use& use) const {
-    Index at = 0;
-    for (; at + Index{tall} <= span.size; at += Index{tall}) block<Distance, tall>(rows, span, at, count, use);
-    for (; at < span.size; ++at) block<Distance, 1>(rows, span, at, count, use);
+    using Product = simd::RowsTimesPanel<Distance>;
+    constexpr auto height = static_cast<Index>(Product::height);
+    std::array<PanelValues<Scalar>, Product::height> sums;
+    typename Product::template Task<Scalar> task{{}, 0, dimension_, nullptr, values_.data(), count, sums[0].data()};
+    for (Index at = 0; at < span.size; at += task.row_count) {
+      task.row_count = at + height <= span.size ? height : 1;
+      for (Index r = 0; r < task.row_count; ++r) {
+        task.rows.data()[r] = rows[span[at + r]].data();
+        if (count < panel_width) sums.data()[r].setZero();
+      }
+      task.next = task.rows[0];
+      if constexpr (requires { rows.stride; }) {
+        if (at + 2 * height <= span.size) task.next = rows[span[at + height]].data();
+      }
+      simd::call<Product>(static_cast<const decltype(task)*>(&task));
+      for (Index r = 0; r < task.row_count; ++r) use(at + r, sums.data()[r]);
+    }
   }
 
  private:
-  template <bool Distance, std::size_t Height, Rows Source, class Use>
-  void block(const Source& rows, Span span, Index at, Index count, const Use& use) const {
-    Pointers<Scalar, Height> x{};
-    std::array<PanelValues<Scalar>, Height> sums;
-    for (std::size_t r = 0; r < Height; ++r) {
-      x[r] = rows[span[at + static_cast<Index>(r)]].data();
-      sums[r].setZero();
-    }
-    const Scalar* next = x[0];
-    if constexpr (requires { rows.stride; }) {
-      if (at + 2 * Index{Height} <= span.size) next = rows[span[at + Index{Height}]].data();
-    }
-    for (Index first = 0; first < count; first += strip) {
-      if (count - first <= Pack::size) {
-        multiply<Distance, 1>(x, next, first, sums);
-      } else {
-        multiply<Distance, packs>(x, next, first, sums);
-      }
-    }
-    for (std::size_t r = 0; r < Height; ++r) use(at + static_cast<Index>(r), sums[r]);
-  }
-
-  /// As it goes, it starts loading as many rows from `next`.
-  template <bool Distance, std::size_t Width, std::size_t Height>
-  EIGEN_DONT_INLINE void multiply(const Pointers<Scalar, Height>& x, const Scalar* next, Index first,
-                                  std::array<PanelValues<Scalar>, Height>& out) const {
-    std::array<std::array<Pack, Width>, Height> sums;
-    PERCEPTRON_UNROLL
-    for (std::size_t r = 0; r < Height; ++r) {
-      PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c) sums[r][c] = Pack::all(0);
-    }
-    const Scalar* z = strips_[first / strip].data();
-    for (Index j = 0; j < dimension_; ++j, z += strip) {
-      prefetch(next + j * Index{Height});
-      PERCEPTRON_UNROLL
-      for (std::size_t r = 0; r < Height; ++r) {
-        const Pack value = Pack::all(x[r][j]);
-        PERCEPTRON_UNROLL
-        for (std::size_t c = 0; c < Width; ++c) {
-          const Pack other = Pack::load(z + static_cast<Index>(c) * Pack::size);
-          // The difference is taken first: |x|^2 + |z|^2 - 2 x.z would cancel on data far from the origin.
-          sums[r][c].add_product(Distance ? value - other : value, Distance ? value - other : other);
-        }
-      }
-    }
-    PERCEPTRON_UNROLL
-    for (std::size_t r = 0; r < Height; ++r) {
-      PERCEPTRON_UNROLL
-      for (std::size_t c = 0; c < Width; ++c) {
-        sums[r][c].store(out[r].data() + first + static_cast<Index>(c) * Pack::size);
-      }
-    }
-  }
-
   Index dimension_;
-  List<Vector<Scalar>> strips_;
+  simd::Buffer<Scalar> values_;
 };
 
 /// The same for sparse rows, over only the features that the panel has. Sums are kept in Wide, because a distance has
@@ -114,7 +73,7 @@ class SparsePanel {
   using Sums = PanelValues<Wide<Scalar>>;
 
  public:
-  explicit SparsePanel(Index dimension) { slots_.set_count(dimension, -1); }
+  explicit SparsePanel(Index dimension) { slots_.resize(dimension, -1); }
 
   void clear() {
     for (const Index feature : features_) slots_[feature] = -1;
@@ -128,7 +87,7 @@ class SparsePanel {
     for_each_entry(x, [&](Index j, Scalar value) {
       if (value == 0) return;
       if (slots_[j] < 0) {
-        slots_[j] = static_cast<int>(features_.count());
+        slots_[j] = static_cast<int>(features_.ssize());
         features_.push_back(j);
         values_.push_back(Sums::Zero());
       }
@@ -142,9 +101,10 @@ class SparsePanel {
       const auto x = rows[span[at]];
       Sums sums = Sums::Zero();
       for_each_entry(x, [&](Index j, Wide<Scalar> value) {
-        if (slots_[j] >= 0) sums += values_[slots_[j]] * value + Wide<Scalar>{0};
+        if (slots_[j] >= 0) add_scaled(Eigen::Map<Sums>(sums.data()), value, values_[slots_[j]]);
       });
       if constexpr (Distance) sums = ((squares_ + squares_of(x)) - 2 * sums).abs();
+      if (Distance && !is_finite(sums.sum())) fail_kernel_value();
       PanelValues<Scalar> narrowed = sums.template cast<Scalar>();
       use(at, narrowed);
     }

@@ -30,6 +30,8 @@ template <Moment When, class Callback>
 struct Hook {
   Callback callback;
   bool enabled = true;  ///< false makes it as if the observer had not been given
+  /// True lets one-vs-rest train its classes on several threads, which then call the observer at the same time.
+  bool any_thread = false;
 };
 
 /// Calls `callback(event)` after each update.
@@ -58,9 +60,7 @@ void tell(Hook<When, Callback>& hook, const MakeEvent& event) {
     constexpr bool takes_event = std::invocable<Callback&, const std::invoke_result_t<MakeEvent>&>;
     static_assert(takes_event, "an observer takes one argument: write [](const auto& event) { ... }");
     if constexpr (takes_event) {
-      if (!hook.enabled) return;
-      const auto now = event();
-      hook.callback(now);
+      if (hook.enabled) static_cast<void>(call_out_of_line(hook.callback, event()));
     }
   }
 }

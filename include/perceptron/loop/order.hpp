@@ -31,7 +31,7 @@ class RowOrder {
   const Position& position() const { return position_; }
 
   /// Returns whether the rows now come in a new order.
-  EIGEN_DONT_INLINE bool begin_epoch() {
+  [[gnu::noinline]] bool begin_epoch() {
     if (order_ != Order::Shuffle) return false;
     list_rows();
     Random(seed_, position_.draws++).shuffle(list_);
@@ -51,29 +51,29 @@ class RowOrder {
     position_.cursor += right + (mistake && order_ != Order::RepeatUntilCorrect ? 1 : 0);
     if (position_.cursor == size()) position_.cursor = 0;
     if (mistake && order_ == Order::RandomMistake) [[unlikely]] {
-      restart();
+      start_new_order();
     }
   }
 
  private:
   void list_rows() {
-    list_.set_count(size());
+    list_.resize(size());
     for (Index at = 0; at < size(); ++at) list_[at] = static_cast<int>(rows_[at]);
     sequence_ = Span::of(list_);
   }
 
   /// Fisher-Yates, done only a little farther than has been visited, since the next mistake ends this order.
-  EIGEN_DONT_INLINE Index draw_ahead(Index most) {
+  [[gnu::noinline]] Index draw_ahead(Index most) {
     const Index count = std::min({most, 4 + position_.cursor / 2, size() - position_.cursor});
-    for (Index at = swaps_.count(); at < position_.cursor + count; ++at) {
+    for (Index at = swaps_.ssize(); at < position_.cursor + count; ++at) {
       swaps_.push_back(static_cast<int>(at + random_.below(size() - at)));
       std::swap(list_[at], list_[swaps_[at]]);
     }
     return count;
   }
 
-  EIGEN_DONT_INLINE void restart() {
-    for (Index at = swaps_.count() - 1; at >= 0; --at) std::swap(list_[at], list_[swaps_[at]]);
+  [[gnu::noinline]] void start_new_order() {
+    for (Index at = swaps_.ssize() - 1; at >= 0; --at) std::swap(list_[at], list_[swaps_[at]]);
     swaps_.clear();
     position_.cursor = 0;
     random_ = Random(seed_, ++position_.draws);
@@ -87,6 +87,15 @@ class RowOrder {
   List<int> list_;
   List<int> swaps_;
   Random random_{0};
+};
+
+/// The order for a learner that goes through all the rows at once.
+struct WholePasses {
+  Index rows;
+  Index size() const { return rows; }
+  static bool begin_epoch() { return false; }
+  Span next(Index /*most*/) const { return Span::consecutive(0, rows); }
+  static void advance(Index /*right*/, bool /*mistake*/) {}
 };
 
 }  // namespace perceptron::detail

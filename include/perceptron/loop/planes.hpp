@@ -10,7 +10,7 @@ namespace perceptron::detail {
 /// `Classes` is 1 for a binary model, which has one hyperplane, and Eigen::Dynamic for one hyperplane a class.
 template <class T, int Classes>
 struct PerPlane : List<T> {
-  explicit PerPlane(Index count = 0) { this->set_count(count); }
+  explicit PerPlane(Index count = 0) { this->resize(count); }
 };
 
 template <class T>
@@ -57,7 +57,7 @@ struct Planes {
   auto normal(Index k) const { return map<const Vector<Scalar, Dim>>(weights.data(), k); }
 
   template <class Row>
-  EIGEN_ALWAYS_INLINE Wide<Scalar> score(Index k, const Row& x) const {
+  Wide<Scalar> score(Index k, const Row& x) const {
     return plain_score(
         x, [w = normal(k)](Index j) { return w.coeff(j); }, bias.coeff(k));
   }

@@ -63,4 +63,13 @@ struct Report {
   bool operator==(const Report&) const = default;
 };
 
+namespace detail {
+
+/// A policy or an observer can be any amount of code, so it is not inlined into the loop with everything else.
+template <class Callback, std::derived_from<Progress> Event>
+[[gnu::noinline]] decltype(auto) call_out_of_line(Callback& callback, const Event& event) {
+  return callback(event);
+}
+
+}  // namespace detail
 }  // namespace perceptron

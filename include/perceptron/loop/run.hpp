@@ -1,6 +1,7 @@
 #pragma once
 
-// One call of fit or partial_fit: the loop, then the books, and for one-vs-rest a run for each group of classes.
+// One call of fit or partial_fit: the loop, and then the choice of weights to return. One-vs-rest makes a run for each
+// group of classes.
 
 #include "../core/parallel.hpp"
 #include "learner.hpp"
@@ -31,7 +32,7 @@ Report combined(const Reports& reports) {
 /// How a class that shared its passes would have ended alone. It has made no update since its first clean epoch, so
 /// only the count of visits, and with it the average, can differ.
 template <StopPolicy Policy>
-Report alone(Report shared, Count last_update, Count rows, Policy& policy) {
+Report as_if_trained_apart(Report shared, Count last_update, Count rows, Policy& policy) {
   const Count clean_epoch = (std::max<Count>(last_update, 0) + rows - 1) / rows + 1;
   if (clean_epoch > shared.epochs) return shared;
   shared.converged = true;
@@ -52,7 +53,9 @@ Report conclude(TrainedState& state, const Options& options, bool joint, const R
   for (Index k = 0; k < planes; ++k) {
     History& history = state.history[k];
     const bool shared_passes = classes != 1 && planes > 1 && !joint && counts_epochs_only(policy);
-    reports[k] = shared_passes ? alone(shared, history.last_update - history.visits, position.rows, policy) : shared;
+    reports[k] = shared_passes
+                     ? as_if_trained_apart(shared, history.last_update - history.visits, position.rows, policy)
+                     : shared;
     history.visits += reports[k].visits;
     history.position = position;
     if (options.order == Order::Shuffle) history.position.draws -= shared.epochs - reports[k].epochs;
@@ -64,7 +67,7 @@ Report conclude(TrainedState& state, const Options& options, bool joint, const R
     const PerPlane<char, classes> clean = any ? kept_is_clean() : PerPlane<char, classes>(planes);
     for (Index k = 0; k < planes; ++k) {
       reports[k].converged = stopped_for_being_clean(reports[k]);
-      state.history[k].keeps_running = reports[k].converged && clean[k] == 0;
+      if (reports[k].converged && clean[k] == 0) state.history[k].keeps_running = true;
     }
   }
   Report report = combined(reports);
@@ -85,16 +88,16 @@ Report run(TrainedState& state, Form& form, const Task& task, Policy policy, Obs
 /// equal K binary fits, so classes share only if nothing that one does can change what another visits or keeps.
 template <StopPolicy Policy>
 List<Index> class_groups(const List<History>& history, const Task& task, const Policy& policy, int threads) {
-  if (task.rule.joint) return {0, history.count()};
+  if (task.rule.joint) return {0, history.ssize()};
   const Options& options = task.options;
   const bool can_share = (options.order == Order::Cyclic || options.order == Order::Shuffle) &&
                          options.keep != Keep::Pocket && counts_epochs_only(policy);
-  const Index largest = can_share ? blocks_of(history.count(), threads) : 1;
+  const Index largest = can_share ? blocks_of(history.ssize(), threads) : 1;
   List<Index> firsts{0};
-  for (Index k = 1; k < history.count(); ++k) {
+  for (Index k = 1; k < history.ssize(); ++k) {
     if (k - firsts.back() == largest || history[k].position != history[k - 1].position) firsts.push_back(k);
   }
-  firsts.push_back(history.count());
+  firsts.push_back(history.ssize());
   return firsts;
 }
 
@@ -103,12 +106,12 @@ template <int Layout, Real Scalar, class Form, StopPolicy Policy, Observer... Ob
 Report run_classes(State<Scalar, Eigen::Dynamic, Eigen::Dynamic>& state, Form& form, const Task& task, int threads,
                    const Policy& policy, Observers&... observers) {
   const List<Index> firsts = class_groups(state.history, task, policy, threads);
-  const Index groups = firsts.count() - 1;
+  const Index groups = firsts.ssize() - 1;
   if constexpr (Layout == Eigen::ColMajor) {
     if (groups == 1) return run(state, form, task, policy, observers...);
   }
   List<Report> reports;
-  reports.set_count(groups);
+  reports.resize(groups);
   parallel_for(groups, threads, [&](Index group) {
     const Index first = firsts[group];
     const Index count = firsts[group + 1] - first;

@@ -42,13 +42,13 @@ inline stop::Answer stop_if(bool condition, StopReason reason) {
 }
 
 template <StopPolicy Policy, class Accuracy>
-EIGEN_ALWAYS_INLINE stop::Answer ask(Policy& policy, const Progress& progress, const Accuracy& accuracy_on) {
+stop::Answer ask(Policy& policy, const Progress& progress, const Accuracy& accuracy_on) {
   if constexpr (AsksModel<Policy>) {
     return policy(progress, accuracy_on);
   } else if constexpr (std::same_as<decltype(policy(progress)), bool>) {
-    return stop_if(policy(progress), StopReason::Custom);
+    return stop_if(call_out_of_line(policy, Progress(progress)), StopReason::Custom);
   } else {
-    return policy(progress);
+    return call_out_of_line(policy, Progress(progress));
   }
 }
 
@@ -162,7 +162,7 @@ class Either {
   Either(Left left, Right right) : left_(std::move(left)), right_(std::move(right)) {}
 
   template <class Accuracy>
-  EIGEN_ALWAYS_INLINE Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
+  Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
     if (const Answer answer = detail::ask(left_, progress, accuracy_on)) return answer;
     return detail::ask(right_, progress, accuracy_on);
   }
@@ -190,7 +190,7 @@ class Maybe {
   explicit Maybe(std::optional<Policy> policy) : policy_(std::move(policy)) {}
 
   template <class Accuracy>
-  EIGEN_ALWAYS_INLINE Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
+  Answer operator()(const Progress& progress, const Accuracy& accuracy_on) {
     return policy_ ? detail::ask(*policy_, progress, accuracy_on) : std::nullopt;
   }
   Count horizon(const Progress& progress) { return policy_ ? detail::horizon(*policy_, progress) : detail::unlimited; }

@@ -8,8 +8,10 @@ namespace perceptron::detail {
 
 /// The perceptron algorithm, for every model: go from mistake to mistake until the policy says stop.
 /// `converged` in the result is about the running weights.
-template <class Learner, StopPolicy Policy, Observer... Observers>
-Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... observers) {
+///
+/// A mistake can come every few nanoseconds, so all that this calls is inlined, except what is marked as too rare.
+template <class Learner, class VisitOrder, StopPolicy Policy, Observer... Observers>
+[[gnu::flatten]] Report train(Learner& learner, VisitOrder& order, Policy& policy, Observers&... observers) {
   Progress progress{.rows = order.size(), .epoch_ended = true};
   const Count last_epoch = epoch_limit(policy);
   const auto accuracy_on = [&](const auto& data) { return learner.accuracy_on(data, progress); };
@@ -31,7 +33,7 @@ Report train(Learner& learner, RowOrder& order, Policy& policy, Observers&... ob
     progress.visits += right;
     progress.streak += right;
     if (mistake) [[likely]] {
-      const Count updates = learner.update(span[right], progress.visits++);
+      const Count updates = learner.mend(span[right], progress.visits++);
       progress.updates += updates;
       progress.epoch_updates += updates;
       progress.streak = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <tuple>
+
 #include "../core/lazy.hpp"
-#include "../kernels/dual_scores.hpp"
+#include "../kernels/kept_sums.hpp"
 #include "../loop/run.hpp"
 #include "trainable.hpp"
 
@@ -17,7 +19,12 @@ class DualForm {
   DualForm(const Source& rows, const Targets& targets, const K& kernel, const Options& options)
       : gram_(rows, targets.active(), kernel, options), threads_(options.threads) {}
 
-  DualScores<Source, K, Weights> scores(const Weights& planes, const Task& task) { return {gram_, planes, task}; }
+  MistakeFinder auto finder(const Weights& planes, const Task& task) {
+    return KeptSumsFilter<Source, K, Weights>(gram_, planes, task);
+  }
+
+  /// An update adds to the coefficient of one row.
+  UnitRow<Scalar> direction(Index row) const { return {row}; }
 
   static auto event(const Progress& progress, Index row, const Weights& planes, int first_class) {
     using Bias = decltype(planes.public_bias());
@@ -39,13 +46,24 @@ class DualForm {
   int threads_;
 };
 
+/// A dual model as a plain value.
+template <Real Scalar, int Classes, Kernel K>
+struct DualContents {
+  K kernel;
+  Options options;
+  Multiclass scheme;
+  Scalar start_bias;
+  Expansion<Scalar, Classes, K> expansion{};
+  Index training_rows = 0;
+};
+
 /// All that DualPerceptron and MulticlassDualPerceptron share.
 template <Real S, int Classes, Kernel K>
 class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
  public:
   using Scalar = S;
   using Score = Wide<Scalar>;
-  using DualBase = KernelModel;
+  using Contents = DualContents<Scalar, Classes, K>;
 
   template <RowLike X = std::initializer_list<Scalar>>
   int predict(const X& x) const {
@@ -57,22 +75,22 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
   }
   template <Batch Data>
   Vector<int> predict_batch(const Data& rows) const {
-    return expansion().predict_all(kernel_, rows, options_.threads);
+    return expansion().predict_all(contents_.kernel, rows, contents_.options.threads);
   }
   template <Batch Data>
   auto decision_batch(const Data& rows) const {
-    return expansion().decide_all(kernel_, rows, options_.threads);
+    return expansion().decide_all(contents_.kernel, rows, contents_.options.threads);
   }
 
   /// One for each training row. Binary: the rate times the row's updates. Many classes: K x n, and signed.
   const auto& alpha() const {
-    require_trained(!expansion_.empty());
+    require_trained(!contents_.expansion.empty());
     return alpha_.get([&] {
-      Weights all(expansion_.planes.count(), training_rows_);
+      Weights all(contents_.expansion.planes.count(), contents_.training_rows);
       for (Index k = 0; k < all.count(); ++k) {
-        for (Index j = 0; j < expansion_.support.count(); ++j) {
-          const Scalar c = expansion_.planes.normal(k)[j];
-          all.normal(k)[expansion_.support[j]] = binary ? std::abs(c) : c;
+        for (Index j = 0; j < contents_.expansion.support.ssize(); ++j) {
+          const Scalar c = contents_.expansion.planes.normal(k)[j];
+          all.normal(k)[contents_.expansion.support[j]] = binary ? std::abs(c) : c;
         }
       }
       return all.weights;
@@ -82,43 +100,51 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
   /// The numbers of the training rows that the model keeps.
   const std::vector<int>& support() const { return expansion().support; }
 
-  Index dimension() const { return expansion_.dimension(); }
-  const K& kernel() const { return kernel_; }
-  const Options& options() const { return options_; }
+  Index dimension() const { return contents_.expansion.empty() ? 0 : contents_.expansion.dimension(); }
+  const K& kernel() const { return contents_.kernel; }
+  const Options& options() const { return contents_.options; }
+
+  /// The model as a plain value, for the library's own files. A kernel of the user's own may not be assignable, so it
+  /// stays.
+  friend const Contents& contents_of(const KernelModel& model) { return model.contents_; }
+  friend void replace_contents(KernelModel& model, Contents contents) {
+    Contents& own = model.contents_;
+    if constexpr (BuiltInKernel<K>) own.kernel = contents.kernel;
+    std::tie(own.options, own.scheme, own.start_bias, own.training_rows) =
+        std::tie(contents.options, contents.scheme, contents.start_bias, contents.training_rows);
+    own.expansion = std::move(contents.expansion);
+    model.alpha_.reset();
+  }
 
  protected:
   KernelModel(const K& kernel, const Options& options, Multiclass scheme, Scalar start_bias)
-      : kernel_(checked_kernel(kernel)),
-        options_(checked<Scalar>(options, binary)),
-        scheme_(scheme),
-        start_bias_(start_bias) {
+      : contents_{checked_kernel(kernel), checked<Scalar>(options, binary), scheme, start_bias} {
     if (!is_finite(start_bias)) fail("the starting bias must be finite");
   }
 
   const Expansion<Scalar, Classes, K>& expansion() const {
-    require_trained(!expansion_.empty());
-    return expansion_;
+    require_trained(!contents_.expansion.empty());
+    return contents_.expansion;
   }
-  Index planes() const { return expansion_.planes.count(); }
-  Multiclass scheme() const { return scheme_; }
+  Index planes() const { return contents_.expansion.planes.count(); }
+  Multiclass scheme() const { return contents_.scheme; }
 
  private:
   friend Trainable<KernelModel>;
-  friend Access;
   using Learnt = State<Scalar, Classes, Eigen::Dynamic>;
   using Weights = typename Learnt::Weights;
   static constexpr bool binary = Classes == 1;
 
   template <RowLike X>
   Vector<Score, Classes> scores_of(const X& x) const {
-    return with_row<Scalar, Eigen::Dynamic>(x, expansion().dimension(),
-                                            [&](const auto& row) { return expansion_.decide(kernel_, row); });
+    return with_row<Scalar, Eigen::Dynamic>(
+        x, expansion().dimension(), [&](const auto& row) { return contents_.expansion.decide(contents_.kernel, row); });
   }
 
   template <TrainingSet Data, StopPolicy Policy, Observer... Observers>
-  Report restart(const Data& data, const Policy& policy, Observers&... observers) {
+  Report fit_from_start(const Data& data, const Policy& policy, Observers&... observers) {
     const Targets targets(data, binary ? Labels::Signs : Labels::Classes);
-    if (!binary || options_.fit_bias) targets.require_two_classes();
+    if (!binary || contents_.options.fit_bias) targets.require_two_classes();
     const Index count = binary ? 1 : targets.highest_label() + 1;
     require_shape(1, dimension_of(data));
     if (count > limits::weights / size_of(data)) {
@@ -135,15 +161,15 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
         if (report.converged && !is_right(trained, data, targets)) trained.voters.clear();
       }
     }
-    expansion_ = std::move(trained);
-    training_rows_ = size_of(data);
+    contents_.expansion = std::move(trained);
+    contents_.training_rows = size_of(data);
     alpha_.reset();
     return report;
   }
 
   template <TrainingSet Data>
   bool is_right(const Expansion<Scalar, Classes, K>& trained, const Data& data, const Targets& targets) const {
-    const auto scores = trained.decide_all(kernel_, data, options_.threads);
+    const auto scores = trained.decide_all(contents_.kernel, data, contents_.options.threads);
     return targets.mean([&](Index i) { return targets.label(i) * scores[i] > 0 ? 0.0 : 1.0; }) == 0;
   }
 
@@ -151,35 +177,35 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
   Report train_rows(const Source& rows, const Targets& targets, Index count, Expansion<Scalar, Classes, K>& trained,
                     const Policy& policy, Observers&... observers) const {
     survey(rows, targets.active());
-    DualForm<Source, Classes, K> form(rows, targets, kernel_, options_);
-    Learnt state(count, rows.size(), options_.keep);
-    state.running.bias.setConstant(start_bias_);
+    DualForm<Source, Classes, K> form(rows, targets, contents_.kernel, contents_.options);
+    Learnt state(count, rows.size(), contents_.options.keep);
+    state.running.bias.setConstant(contents_.start_bias);
     const Score visits = static_cast<Score>(epoch_limit(policy)) * static_cast<Score>(rows.size());
-    const Score reach = std::abs(start_bias_) + 2 * options_.learning_rate * targets.heaviest() * visits;
-    const Task task{options_, targets, rule_for(binary, scheme_, options_), !has_room<Scalar>(reach, 1, 1)};
+    const bool may_overflow = Growth<Scalar>(contents_.options, targets.heaviest(), 1, 1)
+                                  .may_overflow(std::abs(contents_.start_bias), visits);
+    const Task task{contents_.options, targets, Rule::of(binary, contents_.scheme, contents_.options), may_overflow};
 
     Report report;
     List<Voter<Scalar>> voters;
     if constexpr (binary) {
-      const bool votes = options_.keep == Keep::Vote;
+      const bool votes = contents_.options.keep == Keep::Vote;
       if (votes && uses_accuracy(policy)) {
         fail("HeldOut cannot score a vote before the run has ended: use Keep::Average");
       }
-      if (votes) voters.push_back({-1, 0, start_bias_, 0});
-      auto record = on_update([&](const auto& update) {
-        const auto step = step_of<Scalar>(targets.label(update.row), options_, targets.weight(update.row));
-        voters.push_back({update.row, step, update.bias, update.visits - 1});  // for now, the visits before it
+      Voters<Scalar> all(contents_.start_bias);
+      auto record = on_update([&](const auto& event) {
+        const auto step = step_of<Scalar>(contents_.options, targets.weight(event.row));
+        all.add(event.row, static_cast<Scalar>(targets.label(event.row)) * step, event.bias, event.visits);
       });
       record.enabled = votes;
       report = run(state, form, task, policy, record, observers...);
+      if (votes) voters = all.finish(report.visits);
     } else {
       report = run_classes<Eigen::ColMajor>(state, form, task, 1, policy, observers...);
     }
 
-    trained = {rows, state.kept(options_.keep)};
-    for (Index i = 0; i < voters.count(); ++i) {
-      Voter<Scalar>& voter = voters[i];
-      voter.votes = (i + 1 < voters.count() ? voters[i + 1].votes : report.visits) - voter.votes;
+    trained = {rows, state.kept(contents_.options.keep)};
+    for (Voter<Scalar>& voter : voters) {  // From rows of the training set to support rows.
       const auto place = std::lower_bound(trained.support.begin(), trained.support.end(), voter.row);
       voter.row = place != trained.support.end() && *place == voter.row ? place - trained.support.begin() : -1;
     }
@@ -187,12 +213,7 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     return report;
   }
 
-  K kernel_;
-  Options options_;
-  Multiclass scheme_;
-  Scalar start_bias_;
-  Expansion<Scalar, Classes, K> expansion_;
-  Index training_rows_ = 0;
+  Contents contents_;
   Lazy<decltype(Weights::weights)> alpha_;
 };
 

@@ -119,7 +119,7 @@ Confusion confusion_matrix(const Model& model, const Data& data) {
   const detail::Targets truth = detail::targets_for(model, data);
   const Vector<int> predicted = model.predict_batch(data);
   const detail::Span rows = truth.active();
-  detail::Deferred<Confusion, TrainingSet<Data>> confusion;
+  Confusion confusion;
   for (Index at = 0; at < rows.size; ++at) {
     confusion.add(truth.label(rows[at]), predicted[rows[at]], truth.weight(rows[at]));
   }

@@ -6,8 +6,14 @@
 
 namespace perceptron::detail {
 
-/// The layers above the models (saving, streaming, MPI) reach their state through this.
-struct Access;
+template <class Model>
+concept Primal = requires {
+  typename Model::Trainer;
+};
+template <class Model>
+concept Dual = requires {
+  typename Model::Contents;
+};
 
 inline void require_trained(bool trained) {
   if (!trained) fail("the model has not been trained: call fit first");
@@ -53,7 +59,7 @@ class Trainable {
   /// Trains from the start until the policy says stop, and tells the observers as it goes.
   template <TrainingSet Data, StopPolicy Policy, Observer... Observers>
   Report fit(const Data& data, Policy policy, Observers... observers) {
-    return static_cast<Model&>(*this).restart(data, policy, observers...);
+    return static_cast<Model&>(*this).fit_from_start(data, policy, observers...);
   }
 
   /// The same under NoMisclassification{} | MaxEpochs{1000}.

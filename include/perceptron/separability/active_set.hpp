@@ -13,12 +13,12 @@
 
 namespace perceptron::detail {
 
-template <bool Sparse>
+template <class Signed>
 class ActiveSet {
-  using Values = Deferred<Vector<double>, Sparse>;
+  using Values = typename Signed::Values;
 
  public:
-  ActiveSet(const SignedRows<Sparse>& rows, Work& work)
+  ActiveSet(const Signed& rows, Work& work)
       : rows_(rows),
         work_(work),
         room_(std::min(rows.size(), rows.width())),
@@ -53,12 +53,12 @@ class ActiveSet {
  private:
   static constexpr double eps = std::numeric_limits<double>::epsilon();
 
-  Index count() const { return active_.count(); }
+  Index count() const { return active_.ssize(); }
 
   /// How far the row's constraint is from w, squared; 0 if it holds up to rounding.
-  double violation(Index row, double rounding) const {
+  double violation(Index row, double score, double rounding) const {
     if (is_active_[row] != 0) return 0;
-    const double shortfall = 1 - rows_.dot(row, w_);
+    const double shortfall = 1 - score;
     if (shortfall < 1e-9 || (shortfall < 0.5 && shortfall * shortfall < rounding * rows_.squares(row))) return 0;
     return shortfall * shortfall / rows_.squares(row);
   }
@@ -67,11 +67,11 @@ class ActiveSet {
     const double rounding = 16 * eps * eps * w_.squaredNorm();
     Index worst = -1;
     double most = 0;
-    for (const auto& candidate : candidates_) {
-      const double now = violation(candidate.second, rounding);
-      worst = now > most ? candidate.second : worst;
+    rows_.for_each_dot(Span::of(candidates_), w_, [&](Index row, double score) {
+      const double now = violation(row, score, rounding);
+      worst = now > most ? row : worst;
       most = std::max(most, now);
-    }
+    });
     return worst;
   }
 
@@ -79,15 +79,16 @@ class ActiveSet {
   bool find_candidates() {
     const double rounding = 16 * eps * eps * w_.squaredNorm();
     const Index most = 256;
-    candidates_.clear();
-    for (Index row = 0; row < rows_.size(); ++row) {
-      const double now = violation(row, rounding);
-      if (now > 0 || rows_.size() <= most) candidates_.emplace_back(-now, row);
+    List<std::pair<double, int>> worst_first;
+    rows_.for_each_dot(Span::consecutive(0, rows_.size()), w_, [&](Index row, double score) {
+      const double now = violation(row, score, rounding);
+      if (now > 0 || rows_.size() <= most) worst_first.emplace_back(-now, static_cast<int>(row));
+    });
+    if (worst_first.ssize() > most) {
+      std::nth_element(worst_first.begin(), worst_first.begin() + most, worst_first.end());
     }
-    if (candidates_.count() > most) {
-      std::nth_element(candidates_.begin(), candidates_.begin() + most, candidates_.end());
-      candidates_.set_count(most);
-    }
+    candidates_.resize(std::min(most, worst_first.ssize()));
+    for (Index i = 0; i < candidates_.ssize(); ++i) candidates_[i] = worst_first[i].second;
     return work_.spend(rows_.row_work() * static_cast<double>(rows_.size()));
   }
 
@@ -186,11 +187,11 @@ class ActiveSet {
     work_.spend(4 * static_cast<double>((count() - leaving) * (count() + q_.rows())));
   }
 
-  const SignedRows<Sparse>& rows_;
+  const Signed& rows_;
   Work& work_;
   Index room_;
-  Deferred<Matrix<double>, Sparse> q_;
-  Deferred<Matrix<double>, Sparse> r_;
+  Matrix<typename Signed::Scalar> q_;
+  Matrix<typename Signed::Scalar> r_;
   Values u_;
   Values multipliers_;
   Values target_;
@@ -200,7 +201,7 @@ class ActiveSet {
   Values w_;
   List<Index> active_;
   List<char> is_active_;
-  List<std::pair<double, Index>> candidates_;
+  List<int> candidates_;
   List<std::pair<Index, double>> witness_;
 };
 

@@ -8,27 +8,27 @@ namespace perceptron::detail {
 /// The same problem as ActiveSet's, one multiplier at a time (Hildreth, 1957): a perceptron whose step brings the row's
 /// score to exactly 1, and which can take its steps back. It converges only in the limit, but a step costs one row, so
 /// it suits wide data. On inseparable data, the multipliers of a witness's rows grow without end.
-template <bool Sparse>
+template <class Signed>
 class Descent {
-  using Values = Deferred<Vector<double>, Sparse>;
+  using Values = typename Signed::Values;
 
  public:
-  explicit Descent(const SignedRows<Sparse>& rows)
+  explicit Descent(const Signed& rows)
       : rows_(rows), w_(Values::Zero(rows.width())), multipliers_(Values::Zero(rows.size())), before_(multipliers_) {}
 
   /// One pass over all the rows, and then as much work again and again on those near the margin.
   void improve(Work& work, int rounds) {
     before_ = multipliers_;
-    List<int> near;
+    List<int> close_rows;
     for (int round = 0; round < rounds && work.left > 0; ++round) {
-      near.clear();
+      close_rows.clear();
       for (Index row = 0; row < rows_.size(); ++row) {
-        if (step(row) < 1.2 || multipliers_.coeff(row) > 0) near.push_back(static_cast<int>(row));
+        if (step(row) < 1.2 || multipliers_.coeff(row) > 0) close_rows.push_back(static_cast<int>(row));
       }
       Index visits = rows_.size();
-      for (; visits < 4 * rows_.size() && !near.empty(); visits += near.count()) {
-        random_.shuffle(near);
-        for (const int row : near) step(row);
+      for (; visits < 4 * rows_.size() && !close_rows.empty(); visits += close_rows.ssize()) {
+        random_.shuffle(close_rows);
+        for (const int row : close_rows) step(row);
       }
       work.spend(2 * rows_.row_work() * static_cast<double>(visits));
     }
@@ -51,7 +51,7 @@ class Descent {
     }
     std::sort(growth.begin(), growth.end());
     List<int> found;
-    for (Index i = 0; i < std::min(most, growth.count()); ++i) {
+    for (Index i = 0; i < std::min(most, growth.ssize()); ++i) {
       found.push_back(static_cast<int>(rows_.source_row(growth[i].second)));
     }
     std::sort(found.begin(), found.end());
@@ -70,7 +70,7 @@ class Descent {
     return score;
   }
 
-  const SignedRows<Sparse>& rows_;
+  const Signed& rows_;
   Values w_;
   Values multipliers_;
   Values before_;

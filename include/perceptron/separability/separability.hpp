@@ -19,7 +19,7 @@ namespace detail {
 template <Rows Source>
 class SeparabilitySearch {
   using Scalar = typename Source::Scalar;
-  using Signed = SignedRows<Source::sparse>;
+  using Signed = SignedRows<std::conditional_t<Source::sparse, SparseRows<double>, DenseRows<double>>>;
 
  public:
   SeparabilitySearch(const Source& rows, const Targets& targets, const SeparabilityOptions& options)

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "../data/row_arithmetic.hpp"
 #include "../data/rows.hpp"
 #include "../data/targets.hpp"
+#include "../simd/dots.hpp"
 #include "proof.hpp"
 
 namespace perceptron::detail {
@@ -23,24 +25,27 @@ struct Finding {
 /// The rows z = y (x, 1), without the columns that are 0 in all of them. The data is separable when some w has
 /// z.w > 0 for every z. With `standardise`, columns are centred and scaled and rows get length 1, which keeps the
 /// verdict and changes the margin. Sparse rows are centred only in columns that they all fill.
-template <bool Sparse>
+template <Rows Stored>
 class SignedRows {
-  using Values = Deferred<Vector<double>, Sparse>;
+  static constexpr bool sparse = Stored::sparse;
 
  public:
+  using Scalar = typename Stored::Scalar;
+  using Values = Vector<Scalar>;
+
   template <Rows Source>
   SignedRows(const Source& rows, Span span, const Targets& targets, bool bias, bool standardise)
       : span_(span), dimension_(rows.dimension()), bias_(bias) {
     const List<int> places = find_columns(rows);
-    centres_.setZero(columns_.count());
-    scales_.setOnes(columns_.count());
+    centres_.setZero(columns_.ssize());
+    scales_.setOnes(columns_.ssize());
     if (standardise) find_scales(rows, places);
-    store_.width = columns_.count() + (bias ? 1 : 0);
-    store_.values.make_room(Sparse ? entries_ + span.size : span.size * store_.width);
+    store_.width = columns_.ssize() + (bias ? 1 : 0);
+    store_.values.reserve(sparse ? entries_ + span.size : span.size * store_.width);
     for (Index at = 0; at < span.size; ++at) {
       const double y = targets.label(span[at]);
       const auto put = [&](Index place, double value) {
-        if constexpr (Sparse) {
+        if constexpr (sparse) {
           store_.add_entry(place, value);
         } else {
           store_.values.push_back(value);
@@ -51,8 +56,8 @@ class SignedRows {
         const Index place = places[j];
         if (place >= 0) put(place, y * (standardise ? (value - centres_.coeff(place)) / scales_.coeff(place) : value));
       });
-      if (bias) put(columns_.count(), y);
-      if constexpr (Sparse) {
+      if (bias) put(columns_.ssize(), y);
+      if constexpr (sparse) {
         store_.end_row();
       } else {
         ++store_.height;
@@ -74,15 +79,29 @@ class SignedRows {
   double radius() const { return std::sqrt(squares_.maxCoeff()); }
   /// The work of one dot product. A scattered multiply-add takes about as long as eight in a vector.
   double row_work() const {
-    return (Sparse ? 8.0 : 1.0) * static_cast<double>(store_.values.size()) / static_cast<double>(size()) + 16;
+    return (sparse ? 8.0 : 1.0) * static_cast<double>(store_.values.size()) / static_cast<double>(size()) + 16;
   }
   Index source_row(Index i) const { return span_[i]; }
 
   double dot(Index i, const Values& w) const {
-    if constexpr (Sparse) {
+    if constexpr (sparse) {
       return plain_score((*this)[i], [&](Index j) { return w.coeff(j); }, 0.0);
     } else {
       return (*this)[i].dot(w);
+    }
+  }
+  /// Calls take(i, dot(i, w)) for each of `rows`.
+  template <std::invocable<Index, double> Take>
+  void for_each_dot(Span rows, const Values& w, const Take& take) const {
+    std::array<simd::Products<Scalar>, 64> products;
+    for (Index first = 0; first < rows.size; first += std::ssize(products)) {
+      const Span part = rows.part(first, std::ssize(products));
+      const simd::RowList<Scalar> list{store_.values.data(), width(), width(), part, 0};
+      const bool in_bulk = !sparse && width() >= 4;
+      if (in_bulk) simd::call<simd::RowProducts<false>>(&list, part.size, w.data(), products.data());
+      for (Index at = 0; at < part.size; ++at) {
+        take(part[at], in_bulk ? products.data()[at].with_other : dot(part[at], w));
+      }
     }
   }
   void add_to(Values& w, double step, Index i) const { add_scaled(w.head(w.size()), step, (*this)[i]); }
@@ -118,8 +137,8 @@ class SignedRows {
   /// The weights over the original columns, with the bias last, that score as `w` does here.
   Values original(const Values& w) const {
     Values weights = Values::Zero(dimension_ + 1);
-    if (bias_) weights[dimension_] = w[columns_.count()];
-    for (Index place = 0; place < columns_.count(); ++place) {
+    if (bias_) weights[dimension_] = w[columns_.ssize()];
+    for (Index place = 0; place < columns_.ssize(); ++place) {
       weights[columns_[place]] = w[place] / scales_[place];
       weights[dimension_] -= weights[columns_[place]] * centres_[place];
     }
@@ -128,7 +147,7 @@ class SignedRows {
 
  private:
   Eigen::Map<Values> stored(Index i) {
-    if constexpr (Sparse) {
+    if constexpr (sparse) {
       return {store_.values.data() + store_.starts[i], store_.starts[i + 1] - store_.starts[i]};
     } else {
       return {store_.values.data() + i * store_.width, store_.width};
@@ -139,7 +158,7 @@ class SignedRows {
   template <Rows Source>
   List<int> find_columns(const Source& rows) {
     List<int> places;
-    places.set_count(dimension_, -1);
+    places.resize(dimension_, -1);
     for (Index at = 0; at < span_.size; ++at) {
       for_each_entry(rows[span_[at]], [&](Index j, auto value) {
         places[j] = value == 0 ? places[j] : 0;
@@ -148,7 +167,7 @@ class SignedRows {
     }
     for (Index j = 0; j < dimension_; ++j) {
       if (places[j] < 0) continue;
-      places[j] = static_cast<int>(columns_.count());
+      places[j] = static_cast<int>(columns_.ssize());
       columns_.push_back(j);
     }
     return places;
@@ -165,12 +184,12 @@ class SignedRows {
       });
     }
     const auto median = [](List<double>& list) {
-      std::nth_element(list.begin(), list.begin() + list.count() / 2, list.end());
-      return list[list.count() / 2];
+      std::nth_element(list.begin(), list.begin() + list.ssize() / 2, list.end());
+      return list[list.ssize() / 2];
     };
-    for (Index place = 0; place < columns_.count(); ++place) {
+    for (Index place = 0; place < columns_.ssize(); ++place) {
       List<double>& column = values[place];
-      if (bias_ && column.count() == span_.size) centres_[place] = median(column);
+      if (bias_ && column.ssize() == span_.size) centres_[place] = median(column);
       for (double& value : column) value = std::abs(value - centres_[place]);
       std::erase(column, 0.0);
       if (!column.empty()) scales_[place] = median(column);
@@ -184,7 +203,7 @@ class SignedRows {
   List<Index> columns_;
   Values centres_;
   Values scales_;
-  Store<double, Sparse> store_;
+  Store<double, sparse> store_;
   Values squares_;
   Values lengths_;  ///< what each row was divided by
 };

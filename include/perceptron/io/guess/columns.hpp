@@ -34,7 +34,7 @@ class ColumnFinder {
   List<Index> find(Description& description, Purpose purpose, double rows) {
     find_kinds(purpose);
     const List<char> kept = follow_options();
-    for (Index j = first_; j < fields_.count(); ++j) {
+    for (Index j = first_; j < fields_.ssize(); ++j) {
       if (kept[j] != 0 || !fields_[j].is_feature()) continue;
       const bool guesses =
           purpose == Purpose::Classifier && layout_.declared.empty() && fields_[j].role == Role::Number;
@@ -61,10 +61,11 @@ class ColumnFinder {
   bool is_margin(Index j) const { return layout_.names[j].empty() && tallies_[j].is_blank(); }
 
   void find_kinds(Purpose purpose) {
-    Index end = names_.count();
+    Index end = names_.ssize();
     while (end > 1 && is_margin(end - 1)) --end;
-    for (; first_ + 1 < end && is_margin(first_); ++first_)
+    for (; first_ + 1 < end && is_margin(first_); ++first_) {
       fields_.push_back({.name = "", .role = Role::Ignored, .empty = true});
+    }
     for (Index j = first_; j < end; ++j) {
       const Tally& tally = tallies_[j];
       Column& field = fields_.emplace_back(Column{names_[j], kind_of(tally)});
@@ -87,8 +88,8 @@ class ColumnFinder {
     const auto column = [&](const std::string& given) {  // A name wins over a number.
       const Index named = index.find(given);
       const Index j = named >= 0 ? named : parse_number<Index>(given).value_or(0) - 1;
-      if (j < first_ || j >= fields_.count()) {
-        fail(source_, " has no column ", shown(given), ": give a number from ", first_ + 1, " to ", fields_.count(),
+      if (j < first_ || j >= fields_.ssize()) {
+        fail(source_, " has no column ", shown(given), ": give a number from ", first_ + 1, " to ", fields_.ssize(),
              layout_.header ? ", or one of " + shown_list(names_) : "");
       }
       return j;
@@ -100,7 +101,7 @@ class ColumnFinder {
       kept[column(name)] = 1;
     }
     for (const std::string& name : options_.ignore) fields_[column(name)].role = Role::Ignored;
-    label_ = options_.label.empty() ? fields_.count() - 1 : column(options_.label);
+    label_ = options_.label.empty() ? fields_.ssize() - 1 : column(options_.label);
     if (fields_[label_].role == Role::Ignored) {
       fail_with({joined(source_, ": ", shown(names_[label_]), " is both the label and ignored"), Remedy::Label});
     }
@@ -133,7 +134,7 @@ class ColumnFinder {
     description.problems.push_back(
         id == fields_.end()
             ? Problem{joined(source_, " has no column besides the label"),
-                      fields_.count() == 1 ? Remedy::Delimiter : Remedy::None}
+                      fields_.ssize() == 1 ? Remedy::Delimiter : Remedy::None}
             : Problem{joined(source_, ": ", shown(id->name),
                              " is different in every row, like an id, and there is no other column to learn from"),
                       Remedy::Use, id - fields_.begin() + 1, id->name});
@@ -141,7 +142,7 @@ class ColumnFinder {
 
   std::string likely_labels() const {
     std::vector<std::string> names;
-    for (Index j = first_; j < fields_.count(); ++j) {
+    for (Index j = first_; j < fields_.ssize(); ++j) {
       const Tally& tally = tallies_[j];
       const Tally::Counts filled = tally.filled();
       if (filled.distinct >= 2 && are_few(filled) && tally.fractions + tally.dates.cells == 0 &&
@@ -192,7 +193,7 @@ inline List<Index> describe_columns(Description& description, const List<Tally>&
     doubts = ColumnFinder(description.layout, tallies, options, source).find(description, purpose, rows);
   }
   description.number_form = usual_number_form(description.fields, tallies);
-  for (Index j = 0; j < description.fields.count(); ++j) {
+  for (Index j = 0; j < description.fields.ssize(); ++j) {
     if (is_ambiguous(description.fields[j], tallies[j])) doubts.push_back(j);
   }
   return doubts;

@@ -51,13 +51,13 @@ struct HeaderSigns {
   /// So many columns agree that the rest of a wide table need not be asked.
   bool are_conclusive() const {
     return numbers.empty() ? words_over_numbers >= 4
-                           : words_over_numbers == 0 && numbers.count() - outliers >= 4 && numbers.count() <= 16 &&
+                           : words_over_numbers == 0 && numbers.ssize() - outliers >= 4 && numbers.ssize() <= 16 &&
                                  !numbers_ascend();
   }
 
   /// Nothing if it could be either.
   std::optional<bool> is_header(Index rows_below) const {
-    const bool none_fits = outliers == numbers.count();
+    const bool none_fits = outliers == numbers.ssize();
     if (words_over_numbers > 0) {
       if (none_fits || unlikely > recurring) return true;
       return recurring > 0 || !std::all_of(numbers.begin(), numbers.end(), is_whole) ? std::optional(false)
@@ -69,15 +69,15 @@ struct HeaderSigns {
     }
     // Numbers that name columns ascend, as years and wavelengths do, or count, as pandas' 0, 1, 2 do.
     const bool ascend = numbers_ascend();
-    const bool count = numbers.count() >= 2 && ascend && std::all_of(numbers.begin(), numbers.end(), is_whole) &&
-                       numbers.back() - numbers[0] + 1 == static_cast<double>(numbers.count());
+    const bool count = numbers.ssize() >= 2 && ascend && std::all_of(numbers.begin(), numbers.end(), is_whole) &&
+                       numbers.back() - numbers[0] + 1 == static_cast<double>(numbers.ssize());
     const bool years = numbers[0] >= 1900 && numbers.back() <= 2100;
-    if (none_fits && ascend && (count || (unlikely > 0 && (numbers.count() >= 2 || years)))) return true;
+    if (none_fits && ascend && (count || (unlikely > 0 && (numbers.ssize() >= 2 || years)))) return true;
     if (recurring > 0) return false;
     if (count && years && unlikely > 0) return true;
     if (count && numbers[0] == 0 && among_few == 0 && over_fractions >= 2 && rows_below >= 10) return true;
     const bool doubtful =
-        (count && numbers.count() >= 3 && rows_below >= 10) || (ascend && unlikely > 0 && rows_below >= 20);
+        (count && numbers.ssize() >= 3 && rows_below >= 10) || (ascend && unlikely > 0 && rows_below >= 20);
     return doubtful ? std::nullopt : std::optional(false);
   }
 };
@@ -85,7 +85,7 @@ struct HeaderSigns {
 /// Whether record `top` names the columns; nothing if it could be either.
 inline std::optional<bool> looks_like_header(const Sample& sample, Index top) {
   const Record& record = sample.records[top];
-  const Index below = sample.records.count() - top - 1;
+  const Index below = sample.records.ssize() - top - 1;
   if (below == 0) {
     return std::all_of(record.cells.begin(), record.cells.end(),
                        [](const std::string& cell) { return cell.empty() || is_word(cell); });
@@ -95,8 +95,9 @@ inline std::optional<bool> looks_like_header(const Sample& sample, Index top) {
                                      [&](const Record& other) { return other.cells == record.cells; });
   const auto signs_with = [&](bool skips_copies) {
     HeaderSigns signs;
-    for (Index j = 0; j < sample.width && !signs.are_conclusive(); ++j)
+    for (Index j = 0; j < sample.width && !signs.are_conclusive(); ++j) {
       signs.add(record[j], sample.tally_below(top, j, skips_copies));
+    }
     return signs;
   };
   const HeaderSigns signs = signs_with(true);

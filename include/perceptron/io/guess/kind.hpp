@@ -34,8 +34,9 @@ inline bool has_measurements(const Tally& tally) {
 /// Number, Category or Date. A stray word does not change the kind: the parser then refuses it, with its line.
 inline Role kind_of(const Tally& tally) {
   const Count others = tally.filled().cells - tally.dates.cells;
-  if (tally.dates.cells > 0 && (9 * others <= tally.dates.cells || (others == 1 && tally.dates.cells > 1)))
+  if (tally.dates.cells > 0 && (9 * others <= tally.dates.cells || (others == 1 && tally.dates.cells > 1))) {
     return Role::Date;
+  }
   const bool measured = has_measurements(tally);
   const Tally::Counts numbers = measured ? tally.numbers + tally.with_unit : tally.numbers;
   const Tally::Counts words = tally.words + tally.dates + (measured ? Tally::Counts{} : tally.with_unit);
@@ -134,14 +135,14 @@ inline void settle_notations(List<Column>& fields, const List<Tally>& tallies, c
   };
   const auto agreed = [&](Role role, Tally::Votes Tally::*votes) {
     std::array<bool, 2> found{};
-    for (Index j = 0; j < fields.count(); ++j) {
+    for (Index j = 0; j < fields.ssize(); ++j) {
       if (const auto own = majority(tallies[j].*votes); own && fields[j].role == role) found[*own ? 1 : 0] = true;
     }
     return found[0] == found[1] ? std::nullopt : std::optional(found[1]);
   };
   const std::optional<bool> file_has_commas = agreed(Role::Number, &Tally::point_or_comma);
   const std::optional<bool> file_has_month_first = agreed(Role::Date, &Tally::day_or_month);
-  for (Index j = 0; j < fields.count(); ++j) {
+  for (Index j = 0; j < fields.ssize(); ++j) {
     Notation& notation = fields[j].notation;
     if (fields[j].role == Role::Number) {
       const bool given = options.decimal_comma || options.decimal_point;
@@ -170,7 +171,7 @@ inline NumberForm usual_number_form(const List<Column>& fields, const List<Tally
   Count commas = 0;
   Count points = 0;
   Count exponents = 0;
-  for (Index j = 0; j < fields.count(); ++j) {
+  for (Index j = 0; j < fields.ssize(); ++j) {
     if (fields[j].role != Role::Number) continue;
     const Tally& tally = tallies[j];
     cells += tally.numbers.cells;

@@ -21,7 +21,7 @@ inline char delimiter_like(const Schema& like, const Block& head) {
   const char found = find_delimiter(head);
   if (like.delimiter == '\0' || like.delimiter == found) return found;
   const Sample sample(head, like.delimiter);
-  if (sample.agreeing < sample.records.count() || sample.width < like.width) return found;
+  if (sample.agreeing < sample.records.ssize() || sample.width < like.width) return found;
   if (sample.width > 1) return like.delimiter == ' ' ? found : like.delimiter;
   // One value a line, which may hold spaces, or a decimal comma.
   const Column only = like.features()[0];
@@ -38,13 +38,13 @@ class LayoutFinder {
   /// `first_line` is where the sample started.
   Layout find(Count first_line) {
     Layout layout{.dialect = {sample_.delimiter}, .first_line = first_line};
-    layout.names.set_count(std::max<Index>(sample_.width, 1));
+    layout.names.resize(std::max<Index>(sample_.width, 1));
     if (records_.empty()) return layout;
 
     std::optional<Index> header = options_.header == false ? std::nullopt : header_below_notes();
     Index top = header.value_or(0);
     if (!header) {
-      while (top + 1 < records_.count() && is_note(top)) ++top;
+      while (top + 1 < records_.ssize() && is_note(top)) ++top;
       if (top > 0 && options_.header != false && mend_header(top - 1) && !is_header(top).value_or(false)) {
         header = --top;
       } else if (has_header_at(top)) {
@@ -77,20 +77,22 @@ class LayoutFinder {
     }
     if (is_named(options_.label)) return true;
     const std::optional<bool> found = is_header(top);
-    if (!found)
+    if (!found) {
       fail_with({place(source_, records_[top].line) + "this line could be a header or a row", Remedy::Header});
+    }
     return *found;
   }
 
   /// Whatever stands above a header is a title or notes, if it is all much thinner than the header or of another width.
   std::optional<Index> header_below_notes() {
     Index most_filled = 0;
-    for (Index top = 0; top + 1 < records_.count() && top < 100; ++top) {
+    for (Index top = 0; top + 1 < records_.ssize() && top < 100; ++top) {
       const Record& record = records_[top];
       if (!sample_.spans_table(record)) continue;
       const bool stands_out = most_filled < record.filled() && 2 * most_filled <= record.filled() + 1;
-      if (top > 0 && stands_out && is_header(top).value_or(false) && !(most_filled > 0 && has_rows_above(top)))
+      if (top > 0 && stands_out && is_header(top).value_or(false) && !(most_filled > 0 && has_rows_above(top))) {
         return top;
+      }
       most_filled = std::max(most_filled, record.filled());
     }
     return std::nullopt;
@@ -115,26 +117,26 @@ class LayoutFinder {
     if (first >= sample_.width || (record.filled() == 1 && sample_.is_blank(first, top + 1))) return true;
     if (!spans && is_header_of_wrong_width(top)) return false;
     Index last_note = top;
-    while (last_note + 2 < records_.count() && !sample_.spans_table(records_[last_note + 1])) ++last_note;
+    while (last_note + 2 < records_.ssize() && !sample_.spans_table(records_[last_note + 1])) ++last_note;
     const Tally below = sample_.tally_below(last_note, first);
     if (below.filled().cells > 0 && kind_of(below) != Role::Category) return true;
     return !spans && !below.contains(record[first]) &&
-           (record.filled() == 1 || record.cells.count() > sample_.width + 1);
+           (record.filled() == 1 || record.cells.ssize() > sample_.width + 1);
   }
 
   bool is_header_of_wrong_width(Index top) const {
     const auto& cells = records_[top].cells;
-    if (options_.like && is_header_like(*options_.like, sample_, top) && cells.count() > 1) return true;
-    return sample_.delimiter != ' ' && cells.count() > 1 && std::abs(cells.count() - sample_.width) == 1 &&
+    if (options_.like && is_header_like(*options_.like, sample_, top) && cells.ssize() > 1) return true;
+    return sample_.delimiter != ' ' && cells.ssize() > 1 && std::abs(cells.ssize() - sample_.width) == 1 &&
            !cells[0].ends_with(':') && std::all_of(cells.begin(), cells.end(), is_word);
   }
 
   /// R writes no name over its row names. They are all different, and are words or count the rows.
   bool has_row_names(Index top) const {
     const Record& record = records_[top];
-    if (record.cells.count() != sample_.width - 1 || sample_.spans_table(record) || record.is_comment()) return false;
+    if (record.cells.ssize() != sample_.width - 1 || sample_.spans_table(record) || record.is_comment()) return false;
     const Tally first = sample_.tally_below(top, 0);
-    return record.cells.count() > 1 && std::all_of(record.cells.begin(), record.cells.end(), is_word) &&
+    return record.cells.ssize() > 1 && std::all_of(record.cells.begin(), record.cells.end(), is_word) &&
            first.filled().distinct == first.cells && first.fractions == 0 && first.lowest >= 0;
   }
 
@@ -146,8 +148,8 @@ class LayoutFinder {
       cells.insert(cells.begin(), "");
       return true;
     }
-    if (!cells[0].starts_with('#') || cells.count() - (cells[0] == "#" ? 1 : 0) != sample_.width) return false;
-    if (cells.count() == sample_.width || !std::all_of(cells.begin(), cells.end(), is_word)) return false;
+    if (!cells[0].starts_with('#') || cells.ssize() - (cells[0] == "#" ? 1 : 0) != sample_.width) return false;
+    if (cells.ssize() == sample_.width || !std::all_of(cells.begin(), cells.end(), is_word)) return false;
     std::tie(mended_, unmended_) = std::tie(top, cells);
     cells.erase(cells.begin());
     return true;
@@ -156,19 +158,20 @@ class LayoutFinder {
   void take_names(Index top, Layout& layout) const {
     const Record& header = records_[top];
     if (!sample_.spans_table(header)) {
-      fail_with({joined(place(source_, header.line), "this line has ", header.cells.count(), " cells, but most have ",
+      fail_with({joined(place(source_, header.line), "this line has ", header.cells.ssize(), " cells, but most have ",
                         sample_.width, ": if it is the header, give each column one name"),
                  Remedy::Skip, header.next_line - 1});
     }
-    if (top + 2 < records_.count() && is_second_header(top + 1)) {
+    if (top + 2 < records_.ssize() && is_second_header(top + 1)) {
       fail_with(
           {joined(place(source_, records_[top + 1].line, records_[top + 1].first_filled() + 1),
                   "this line is no row. If it holds units, delete it; if it is the header, the line above is too many"),
            Remedy::Skip, header.next_line - 1});
     }
     std::copy(header.cells.begin(), header.cells.end(), layout.names.begin());
-    if (std::any_of(header.cells.begin(), header.cells.end(), is_word))
+    if (std::any_of(header.cells.begin(), header.cells.end(), is_word)) {
       layout.header_to_skip = mended_ == top ? unmended_ : header.cells;
+    }
     if (std::string& first = layout.names[0]; first.starts_with("# ")) first = trimmed(first.substr(1));
   }
 

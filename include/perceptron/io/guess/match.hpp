@@ -11,14 +11,14 @@ namespace perceptron::detail {
 class NameIndex {
  public:
   explicit NameIndex(const List<std::string>& names) : names_(names), taken_(names.size()) {
-    for (Index j = names.count() - 1; j >= 0; --j) exact_.add(names[j], j);
+    for (Index j = names.ssize() - 1; j >= 0; --j) exact_.add(names[j], j);
   }
 
   /// The first column of this name that has not been taken, or -1.
   Index find(std::string_view name) {
     if (const Index j = exact_.first(name, taken_); j >= 0) return j;
     if (loose_.columns.empty()) {
-      for (Index j = names_.count() - 1; j >= 0; --j) loose_.add(column_key(names_[j]), j);
+      for (Index j = names_.ssize() - 1; j >= 0; --j) loose_.add(column_key(names_[j]), j);
     }
     return loose_.first(column_key(name), taken_);
   }
@@ -27,7 +27,7 @@ class NameIndex {
   List<Index> take_for(const List<Column>& wanted) {
     List<Index> places(wanted.size(), -1);
     for (const bool exactly : {true, false}) {
-      for (Index c = 0; c < wanted.count(); ++c) {
+      for (Index c = 0; c < wanted.ssize(); ++c) {
         if (places[c] < 0) places[c] = exactly ? exact_.first(wanted[c].name, taken_) : find(wanted[c].name);
         if (places[c] >= 0) taken_[places[c]] = 1;
       }
@@ -42,7 +42,7 @@ class NameIndex {
 
     void add(std::string_view key, Index column) {
       const int id = keys.add(key);
-      columns.set_count(keys.size());
+      columns.resize(keys.size());
       columns[id].push_back(column);
     }
     Index first(std::string_view key, const List<char>& taken) {
@@ -60,7 +60,7 @@ class NameIndex {
 
 /// A column without a name is called after its place.
 inline List<std::string> with_default_names(List<std::string> names) {
-  for (Index j = 0; j < names.count(); ++j) {
+  for (Index j = 0; j < names.ssize(); ++j) {
     if (names[j].empty()) names[j] = joined("column ", j + 1);
   }
   return names;
@@ -74,7 +74,7 @@ List<Index> places_by_position(const Schema& like, Index width, const IsBlank& i
   while (blank_start < width && is_blank(blank_start)) ++blank_start;
   for (const Index first : {blank_start >= like.margin ? like.margin : 0, blank_start}) {
     for (Index end = width; end - first >= like.width; --end) {
-      if (end - first <= like.columns.count()) {
+      if (end - first <= like.columns.ssize()) {
         if (List<Index> places = like.places_in_row(end - first, first); !places.empty()) return places;
       }
       if (!is_blank(end - 1)) break;
@@ -94,7 +94,7 @@ inline bool is_header_like(const Schema& like, const Sample& sample, Index top) 
   Index categories = 0;
   Index known_categories = 0;
   Index values = 0;  // cells that are what their column should hold
-  for (Index c = 0; c < like.columns.count(); ++c) {
+  for (Index c = 0; c < like.columns.ssize(); ++c) {
     const Column& column = like.columns[c];
     names += like.header && column.is_feature() && named[c] >= 0 && !record[named[c]].empty() ? 1 : 0;
     if (places.empty() || places[c] < 0) continue;
@@ -106,7 +106,7 @@ inline bool is_header_like(const Schema& like, const Sample& sample, Index top) 
       ++(is_word(cell) ? words_over_numbers : values);
     }
   }
-  const Index below = sample.records.count() - top - 1;
+  const Index below = sample.records.ssize() - top - 1;
   if (names == like.width) return true;
   if (values > 0) return 2 * names > like.width && names >= 2;
   if (words_over_numbers > 0) return names > 0 || (below > 0 && looks_like_header(sample, top).value_or(false));
@@ -136,18 +136,18 @@ inline bool cannot_be_labels(const Tally& tally, const Vocabulary& classes) {
 inline void match_columns(Description& description, const List<Tally>& tallies, const ReadOptions& options,
                           const Schema& like, std::string_view source) {
   const Layout& layout = description.layout;
-  const Index width = layout.names.count();
+  const Index width = layout.names.ssize();
   const bool by_name = like.header && layout.header;
   const List<Index> places = by_name ? NameIndex(with_default_names(layout.names)).take_for(like.columns)
                                      : places_by_position(like, width, [&](Index j) { return tallies[j].is_blank(); });
   if (places.empty()) {
     fail(place(source, layout.first_line), "there are ", width, " values in a row, but the model takes ", like.width,
-         ", or ", like.columns.count(), " as in the training file; to match columns by name, both need a header");
+         ", or ", like.columns.ssize(), " as in the training file; to match columns by name, both need a header");
   }
   description.schema = like;
   description.fields.assign(layout.names.size(), {"", Role::Ignored});
   std::vector<std::string> lacking;
-  for (Index c = 0; c < like.columns.count(); ++c) {
+  for (Index c = 0; c < like.columns.ssize(); ++c) {
     const Column& wanted = like.columns[c];
     if (wanted.role == Role::Label && !by_name && places[c] >= 0 &&
         cannot_be_labels(tallies[places[c]], like.classes) && !options.labelled) {
@@ -158,8 +158,9 @@ inline void match_columns(Description& description, const List<Tally>& tallies, 
     if (!wanted.is_feature() && !(wanted.role == Role::Label && options.labelled)) continue;
     if (places[c] >= 0) {
       Column& field = description.fields[places[c]] = wanted;
-      if (layout.dialect.delimiter == ',' && like.delimiter != ',' && field.notation.decimal_comma)
+      if (layout.dialect.delimiter == ',' && like.delimiter != ',' && field.notation.decimal_comma) {
         field.notation = {.unit = field.notation.unit};
+      }
     } else if (wanted.role == Role::Label) {
       description.problems.push_back({joined(source, " lacks the label, ", shown(wanted.name))});
     } else if (!wanted.empty) {

@@ -22,8 +22,8 @@ struct Record {
     return record;
   }
 
-  std::string_view operator[](Index j) const { return j < cells.count() ? std::string_view(cells[j]) : ""; }
-  Index filled() const { return cells.count() - std::count(cells.begin(), cells.end(), ""); }
+  std::string_view operator[](Index j) const { return j < cells.ssize() ? std::string_view(cells[j]) : ""; }
+  Index filled() const { return cells.ssize() - std::count(cells.begin(), cells.end(), ""); }
   Index first_filled() const {
     return std::find_if(cells.begin(), cells.end(), [](const std::string& cell) { return !cell.empty(); }) -
            cells.begin();
@@ -41,9 +41,9 @@ struct Sample {
     std::map<Index, Index> widths;
     Index best_votes = 0;
     Cells cells(block, {delimiter}, EmptyLines::Delimited);
-    for (Index room = 1 << 11; (room > 0 || records.count() < 24) && records.count() < 256 && cells.next_record();) {
+    for (Index room = 1 << 11; (room > 0 || records.ssize() < 24) && records.ssize() < 256 && cells.next_record();) {
       Record record = Record::read(cells);
-      const Index count = record.cells.count();
+      const Index count = record.cells.ssize();
       room -= count;
       if (width == 0) width = count;
       if (cells.is_empty()) continue;
@@ -53,8 +53,8 @@ struct Sample {
       records.push_back(std::move(record));
     }
     for (Record& record : records) {
-      while (record.cells.count() > width && record.cells.back().empty()) record.cells.pop_back();
-      agreeing += record.cells.count() == width ? 1 : 0;
+      while (record.cells.ssize() > width && record.cells.back().empty()) record.cells.pop_back();
+      agreeing += record.cells.ssize() == width ? 1 : 0;
     }
   }
 
@@ -66,15 +66,15 @@ struct Sample {
 
   /// Whether the record has a cell for each column, not counting any that a delimiter at the end of every row adds.
   bool spans_table(const Record& record) const {
-    bool spans = record.cells.count() <= width;
-    for (Index j = record.cells.count(); spans && j < width; ++j) spans = is_blank(j);
+    bool spans = record.cells.ssize() <= width;
+    for (Index j = record.cells.ssize(); spans && j < width; ++j) spans = is_blank(j);
     return spans;
   }
 
   /// The cells of a column below record `top`, which may be a header and so may have copies further down.
   Tally tally_below(Index top, Index column, bool skips_copies = false) const {
     Tally tally;
-    for (Index i = top + 1; i < records.count(); ++i) {
+    for (Index i = top + 1; i < records.ssize(); ++i) {
       if (!skips_copies || records[i].cells != records[top].cells) tally.add(records[i][column]);
     }
     return tally;
@@ -98,7 +98,7 @@ inline char find_delimiter(const Block& head) {
     if (!occurs(candidate)) continue;
     const Sample sample(head, candidate);
     if (sample.width < 2) continue;
-    Score score{static_cast<double>(sample.agreeing + 1) / static_cast<double>(sample.records.count() + 1)};
+    Score score{static_cast<double>(sample.agreeing + 1) / static_cast<double>(sample.records.ssize() + 1)};
     for (const Record& record : sample.records) {
       for (const std::string& cell : record.cells) {
         const bool is_number = parse_number(cell) || (cell.find(',') != npos && kind_of_cell(cell) == CellKind::Number);
@@ -107,8 +107,9 @@ inline char find_delimiter(const Block& head) {
     }
     const bool reads_better = score.numbers > top.numbers && score.words < top.words;
     const bool splits_better = score.share > top.share && score.numbers >= top.numbers && candidate != ' ';
-    if (top.share == 0 || splits_better || (score.share >= top.share && reads_better))
+    if (top.share == 0 || splits_better || (score.share >= top.share && reads_better)) {
       std::tie(best, top) = std::pair(candidate, score);
+    }
   }
   return best;
 }

@@ -23,7 +23,7 @@ inline List<Record> last_records(const Input& input, Dialect dialect) {
   input.read(tail.text, static_cast<std::size_t>(bytes));
   std::replace(tail.text.begin(), tail.text.end(), '\r', '\n');
   List<Record> records;
-  for (std::size_t start = 0; records.count() < footer_records; tail.text.resize(start)) {
+  for (std::size_t start = 0; records.ssize() < footer_records; tail.text.resize(start)) {
     start = tail.text.rfind('\n', length_of_rows(tail.text, dialect) - 1);
     if (start == npos) break;
     const Block line{tail.text.substr(start) + '\n', {}};
@@ -47,7 +47,7 @@ class Tallies {
     std::fill(wanted_.begin(), wanted_.end(), 0);
     for (const Index j : which) {
       wanted_[j] = 1;
-      columns[j] = Tally(std::max<Index>((1 << 18) / which.count(), 64));
+      columns[j] = Tally(std::max<Index>((1 << 18) / which.ssize(), 64));
     }
     footer_.clear();
     Blocks blocks(input);
@@ -67,7 +67,7 @@ class Tallies {
         layout.totals = footer_.end() - record;
         break;
       }
-      for (Index j = 0; j < columns.count(); ++j) {
+      for (Index j = 0; j < columns.ssize(); ++j) {
         if (wanted_[j] != 0) columns[j].add((*record)[j]);
       }
     }
@@ -84,7 +84,7 @@ class Tallies {
       if (cells.line() > footer_line) footer_.push_back(Record::read(cells));
       for (Index j = 0; cells.more(); ++j) {
         const std::string_view cell = cells.text();
-        if (j < columns.count() && wanted_[j] != 0) columns[j].add(cell);
+        if (j < columns.ssize() && wanted_[j] != 0) columns[j].add(cell);
       }
     }
   }

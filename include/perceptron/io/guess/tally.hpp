@@ -102,8 +102,9 @@ class Tally {
     } else if (kind == CellKind::Date) {
       note(key_of(cell), dates);
       const WrittenDate date = parse_date(cell);
-      if (date.day_first != date.month_first)
+      if (date.day_first != date.month_first) {
         vote(day_or_month, date.day_first.has_value(), date.month_first.has_value());
+      }
     } else if (const std::optional<Quantity> quantity = parse_quantity(cell)) {
       const bool is_new = note(key_of(cell), kind == CellKind::Number ? numbers : with_unit).second;
       note_value((quantity->with_comma && !quantity->with_point ? quantity->with_comma : quantity->with_point)->value,
@@ -132,7 +133,7 @@ class Tally {
   std::pair<int, bool> note(std::uint64_t key, Counts& counts) {
     ++counts.cells;
     const int id = seen_.size() < capacity_ && fractions < most_fractions ? seen_.add(key) : seen_.find(key);
-    const bool is_new = id == values_.count();
+    const bool is_new = id == values_.ssize();
     if (is_new) values_.emplace_back();
     if (id >= 0) ++(is_new ? counts.distinct : counts.repeats);
     return {id, is_new};

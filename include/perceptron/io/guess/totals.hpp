@@ -12,7 +12,7 @@ inline bool is_called_totals(const Record& record, const List<Tally>& above) {
   const Index j = record.first_filled();
   std::string name = normalised(record[j], true);
   if (name.ends_with(':')) name.pop_back();
-  return j < above.count() && !above[j].contains(record[j]) &&
+  return j < above.ssize() && !above[j].contains(record[j]) &&
          is_one_of(name, {"total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt", "somme",
                           "totale", "totaal", "suma", "итого", "всего", "合计", "总计", "合計", "합계"});
 }
@@ -22,7 +22,7 @@ template <std::predicate<double, const Tally&> Holds>
 bool most_numbers(const Record& record, const List<Tally>& above, Index least, const Holds& holds) {
   Index numbers = 0;
   Index holding = 0;
-  for (Index j = 0; j < above.count(); ++j) {
+  for (Index j = 0; j < above.ssize(); ++j) {
     Tally cell;
     cell.add(record[j]);
     if (cell.numbers.cells + cell.with_unit.cells == 0 || kind_of(above[j]) != Role::Number) continue;
@@ -46,7 +46,7 @@ inline bool is_totals(const Record& record, const List<Tally>& above) {
   // A row of totals leaves the columns of words empty. A row with a missing number does not.
   bool has_gaps = false;
   bool has_values = false;
-  for (Index j = 0; j < above.count(); ++j) {
+  for (Index j = 0; j < above.ssize(); ++j) {
     has_gaps |= record[j].empty() && above[j].blanks == 0;
     has_values |= is_word(record[j]) && j != record.first_filled();
   }

@@ -11,63 +11,63 @@
 // partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps mass. Doubt goes to the
 // plain score, and when that has cost as much as starting afresh, the sums are recomputed.
 
-#include "../loop/learner.hpp"
+#include "../filters/tolerance.hpp"
 #include "expansion.hpp"
 #include "gram.hpp"
 
 namespace perceptron::detail {
 
 template <Rows Source, Kernel K, class Weights>
-class DualScores {
+class KeptSumsFilter {
+ public:
   using Scalar = typename Source::Scalar;
   using Score = Wide<Scalar>;
   using Column = typename Gram<Source, K>::Column;
 
- public:
-  DualScores(Gram<Source, K>& gram, const Weights& planes, const Task& task)
+  KeptSumsFilter(Gram<Source, K>& gram, const Weights& planes, const Task& task)
       : gram_(gram),
         planes_(planes),
         targets_(task.targets),
         waiting_(gram.panel()),
+        padded_(simd::round_up(planes.dimension(), simd::cache_line / 8)),
+        sums_(padded_ * planes.count()),
         estimates_(Vector<Score, Weights::classes>::Zero(planes.count())) {
     if constexpr (Weights::binary) {
-      signs_.resize(planes.dimension());
-      for (Index i = 0; i < signs_.size(); ++i) signs_[i] = targets_.label(i);
+      signs_ = simd::Buffer<Score>(planes.dimension());
+      for (Index i = 0; i < planes.dimension(); ++i) signs_[i] = targets_.label(i);
     }
+    if (trusted_) filters_used.add(Filter::KeptSums);
     recompute();
   }
 
-  EIGEN_ALWAYS_INLINE Index first_mistake(Span span, const Rule& rule, Correction<Weights::classes>& correction) {
-    for (Index at = 0; at < span.size; ++at) {
-      if constexpr (Weights::binary) {
-        if (span.list == nullptr && waiting_.size() == 0) at = skip_right(span, at, rule);
-        if (at == span.size) break;
-      }
-      const Index row = span[at];
-      for (Index k = 0; k < planes_.count(); ++k) estimates_.coeffRef(k) = sums_.coeff(row, k) + planes_.bias.coeff(k);
-      const Score doubt = waiting_.size() == 0 ? tolerance_ : add_waiting(row);
-      const auto plain = [&](Index k) { return plain_score_of(row, k); };
-      if constexpr (Weights::binary) {
-        correction.moves[0] = {0, targets_.label(row)};
-        if (rule.misses(targets_.label(row), estimates_[0], doubt, [&] { return plain(0); })) return at;
-      } else {
-        if (rule.misses(targets_.label(row), estimates_, doubt, plain, correction)) return at;
-      }
+  /// Passes, a vector at a time, consecutive rows that one plane certainly has right.
+  Index next_suspect(Span span, const Rule& rule) const {
+    if (!Weights::binary || span.list != nullptr || waiting_.size() > 0 || !trusted_) return 0;
+    const Score floor = rule.margin + 2 * tolerance_;  // twice, because a lead that equals it passes
+    const Score* sums = sums_.data();
+    const Score* signs = signs_.data();
+    return simd::call<simd::FirstBelow>(sums, signs, Score{planes_.bias[0]}, floor, span.first,
+                                        span.first + span.size) -
+           span.first;
+  }
+
+  const auto& scores(Index row, const Rule& rule) {
+    for (Index k = 0; k < planes_.count(); ++k) {
+      estimates_.coeffRef(k) = sums_[k * padded_ + row] + planes_.bias.coeff(k);
     }
-    return span.size;
+    const Score doubt = waiting_.size() == 0 ? tolerance_ : add_waiting(row);
+    settle(estimates_, trusted_ ? doubt : std::numeric_limits<Score>::max() / 8, targets_.label(row), rule,
+           [&](Index k) { return plain_score_of(row, k); });
+    return estimates_;
   }
 
-  /// An update adds to one coefficient.
-  SparseRow<Scalar, Index> direction(Index row) {
-    row_ = row;
-    return {&one_, &row_, 1, planes_.dimension()};
-  }
-
-  EIGEN_ALWAYS_INLINE void moved(Index k, Index row, Scalar step) {
+  void moved(Index k, Index row, Scalar step) {
     const Column& column = gram_.column(row);
     if (column.values == nullptr) return wait(k, row);
-    // The step is known sooner than the change, and in Wide they differ by no more than one more addition would.
-    apply(k, row, column, std::same_as<Scalar, Score> && changes_.empty() ? step : unapplied(k, row));
+    // The step is known sooner than the change, and in Wide they differ by no more than one more addition would. With
+    // several planes, the sums may have been recomputed since this one moved, and then they have its step already.
+    apply(k, row, column,
+          Weights::binary && std::same_as<Scalar, Score> && changes_.empty() ? step : unapplied(k, row));
     if (doubts_ > planes_.dimension() && additions_ > 4 * planes_.dimension()) recompute();
   }
 
@@ -76,15 +76,6 @@ class DualScores {
     Index plane;
     Index place;
   };
-
-  /// Passes, a vector at a time, rows that are certainly right.
-  EIGEN_ALWAYS_INLINE Index skip_right(Span span, Index at, const Rule& rule) const {
-    const Score bias = planes_.bias[0];
-    const Score floor = rule.margin + 2 * tolerance_;  // twice, because a lead that equals it passes
-    const auto spare = [&, sums = sums_.data(), signs = signs_.data()](Index row, auto load)
-                           PERCEPTRON_INLINE_LAMBDA { return (load(sums + row) + bias) * load(signs + row) - floor; };
-    return first_negative<Score>(span.first + at, span.first + span.size, spare) - span.first;
-  }
 
   /// The true change, which in float can differ from the step.
   Score unapplied(Index k, Index row) const { return Score{planes_.normal(k).coeff(row)} - applied_.coeff(row, k); }
@@ -96,8 +87,9 @@ class DualScores {
            (std::numeric_limits<Score>::epsilon() * size + std::numeric_limits<Score>::min());
   }
 
-  EIGEN_ALWAYS_INLINE void apply(Index k, Index row, const Column& column, Score change) {
-    add_scaled(sums_.col(k), change, DenseRow<Scalar>(column.values, sums_.rows()));
+  void apply(Index k, Index row, const Column& column, Score change) {
+    simd::call<simd::AddScaled>(sums_.data() + k * padded_, change, static_cast<const Scalar*>(column.values),
+                                planes_.dimension());
     applied_.coeffRef(row, k) = planes_.normal(k).coeff(row);
     mass_ += std::abs(change) * column.peak;
     additions_ += 3;
@@ -110,13 +102,13 @@ class DualScores {
     }
   }
 
-  EIGEN_DONT_INLINE void wait(Index k, Index row) {
+  [[gnu::noinline]] void wait(Index k, Index row) {
     const auto place_of = [&] {
       return std::find(waiting_rows_.begin(), waiting_rows_.end(), row) - waiting_rows_.begin();
     };
     if (place_of() == panel_width) flush();
     const Index place = place_of();
-    if (place == waiting_rows_.count()) {
+    if (place == waiting_rows_.ssize()) {
       waiting_rows_.push_back(static_cast<int>(row));
       waiting_.push_back(gram_.rows()[row]);
     }
@@ -138,7 +130,7 @@ class DualScores {
   }
 
   /// Adds the waiting updates to the estimates of one row, and returns their tolerance.
-  EIGEN_DONT_INLINE Score add_waiting(Index row) {
+  [[gnu::noinline]] Score add_waiting(Index row) {
     Score mass = mass_;
     waiting_.for_each(gram_.rows(), Span::consecutive(row, 1), [&](Index /*at*/, const PanelValues<Scalar>& values) {
       for (const auto& [k, place] : changes_) {
@@ -148,14 +140,14 @@ class DualScores {
       }
     });
     if (!is_finite(mass)) fail_kernel_value();
-    const Score doubt = tolerance(mass, additions_ + 2 * changes_.count());
+    const Score doubt = tolerance(mass, additions_ + 2 * changes_.ssize());
     // One row at a time is the slow way to these values, so a panel that fills slowly does not wait for ever.
     if (++waited_ > planes_.dimension() / 8) flush();
     return doubt;
   }
 
-  EIGEN_DONT_INLINE void recompute() {
-    sums_.setZero(planes_.dimension(), planes_.count());
+  [[gnu::noinline]] void recompute() {
+    std::fill_n(sums_.data(), padded_ * planes_.count(), Score{0});
     applied_.setZero(planes_.dimension(), planes_.count());
     mass_ = 0;
     additions_ = doubts_ = 0;
@@ -165,7 +157,7 @@ class DualScores {
     gram_.fetch(Span::of(support), [&](Index row, const Column& column) { apply_all(row, column); });
   }
 
-  EIGEN_DONT_INLINE Score plain_score_of(Index row, Index k) {
+  [[gnu::noinline]] Score plain_score_of(Index row, Index k) {
     ++doubts_;
     const auto coefficients = planes_.normal(k);
     List<int> missing;
@@ -174,10 +166,10 @@ class DualScores {
     }
     List<Scalar> computed;
     if (!missing.empty()) {
-      auto alone = gram_.panel();
-      alone.push_back(gram_.rows()[row]);
-      alone.for_each(gram_.rows(), Span::of(missing),
-                     [&](Index /*at*/, const PanelValues<Scalar>& values) { computed.push_back(values[0]); });
+      auto single = gram_.panel();
+      single.push_back(gram_.rows()[row]);
+      single.for_each(gram_.rows(), Span::of(missing),
+                      [&](Index /*at*/, const PanelValues<Scalar>& values) { computed.push_back(values[0]); });
     }
     Score sum = 0;
     for (Index j = 0, next = 0; j < coefficients.size(); ++j) {
@@ -191,22 +183,22 @@ class DualScores {
   Gram<Source, K>& gram_;
   const Weights& planes_;
   const Targets& targets_;
-  Matrix<Score> sums_;      ///< rows x planes
-  Matrix<Scalar> applied_;  ///< the coefficients that sums_ has
-  Vector<Score> signs_;
+  bool trusted_ = !filters_off.has(Filter::KeptSums);
   Score mass_ = 0;
   Score tolerance_ = 0;
   Count additions_ = 0;
   Count doubts_ = 0;
 
-  typename Gram<Source, K>::Held waiting_;
+  typename Gram<Source, K>::RowPanel waiting_;
   List<int> waiting_rows_;
   List<Waiting> changes_;
   Index waited_ = 0;  ///< visits
 
+  Index padded_;
+  simd::Buffer<Score> sums_;  ///< `padded_` for each plane
+  Matrix<Scalar> applied_;    ///< the coefficients that sums_ has
+  simd::Buffer<Score> signs_;
   Vector<Score, Weights::classes> estimates_;
-  Scalar one_ = 1;
-  Index row_ = 0;
 };
 
 }  // namespace perceptron::detail

@@ -1,5 +1,4 @@
-// Promise 1: whatever filters run, the result is that of the plain loop. This file is built twice, once with
-// -march=native, where the compiler fuses products and the 8-bit filter is on.
+// Promise 1: whatever filters run, at whatever vector width, the result is that of the plain loop.
 
 #include "../plain_loop.hpp"
 
@@ -29,6 +28,7 @@ pc::Options varied(std::uint64_t seed) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("binary weights are the plain loop's on near ties", "", float, double, long double) {
+  AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     const Sample<TestType> data(seed, 150, std::array{1, 2, 3, 5, 8, 17, 33, 70, 130}[seed % 9]);
@@ -36,9 +36,11 @@ TEMPLATE_TEST_CASE("binary weights are the plain loop's on near ties", "", float
     check_equal(pc::Perceptron<TestType>(varied(seed)), data.dense(), plain, 8);
     check_equal(pc::Perceptron<TestType>(varied(seed)), data.sparse(), plain, 8);
   }
+  CHECK(ran(Filter::Dots));
 }
 
 TEMPLATE_TEST_CASE("joint weights are the plain loop's on near ties", "", float, double) {
+  AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 56; ++seed) {
     CAPTURE(seed);
     const int classes = std::array{2, 3, 6, 10, 17, 27, 50}[seed % 7];
@@ -48,9 +50,11 @@ TEMPLATE_TEST_CASE("joint weights are the plain loop's on near ties", "", float,
     check_equal(model, data.dense(), plain, 4);
     check_equal(model, data.sparse(), plain, 4);
   }
+  CHECK(ran(Filter::Tile));
 }
 
 TEMPLATE_TEST_CASE("huge and tiny values give the plain loop's weights", "", float, double) {
+  AT_EVERY_WIDTH;
   constexpr bool narrow = std::same_as<TestType, float>;
   std::uint64_t seed = 0;
   for (const double unit :
@@ -65,9 +69,11 @@ TEMPLATE_TEST_CASE("huge and tiny values give the plain loop's weights", "", flo
       }
     }
   }
+  CHECK((ran(Filter::Dots) && ran(Filter::Tile)));
 }
 
 TEMPLATE_TEST_CASE("skipping rows changes nothing in long separable runs", "", float, double) {
+  AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 32; ++seed) {
     CAPTURE(seed);
     const double unit = std::array{0.1, 0.1, 1e-3, 1e4, 0.1}[seed % 5];
@@ -76,9 +82,11 @@ TEMPLATE_TEST_CASE("skipping rows changes nothing in long separable runs", "", f
     options.fit_bias = true;
     check_equal(pc::Perceptron<TestType>(options), data.dense(), PlainLoop(data, 1, options, 150), 150);
   }
+  CHECK(ran(Filter::Anchor));
 }
 
 TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within their bounds", "", float, double) {
+  AT_EVERY_WIDTH;
   pc::Index coarse_enough = 0;
   pc::Index fine_enough = 0;
   for (std::uint64_t seed = 0; seed < 56; ++seed) {
@@ -93,20 +101,19 @@ TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within thei
 
     pc::detail::ByteRows<TestType> bytes(rows.size(), rows.dimension());
     for (pc::Index i = 0; i < rows.size(); ++i) bytes.set(i, rows[i]);
-    pc::detail::ByteScores shorts(bytes, count);
-    for (pc::Index k = 0; k < count; ++k) shorts.set(k, planes.normal(k), pc::detail::finite_length(planes.normal(k)));
+    pc::detail::ShortWeights<TestType> shorts(bytes);
     const pc::detail::FloatPlanes<TestType> floats(planes);
     pc::detail::Tile<TestType> tile(floats);
 
-    Eigen::VectorXd coarse(count);
     Eigen::VectorXd fine(count);
     for (pc::Index i = 0; i < rows.size(); ++i) {
-      const double coarse_bound = shorts.estimate(i, coarse.data(), count);
       tile.take(floats, rows, pc::detail::Span::consecutive(i, 1));
       const double fine_bound = tile.estimate(floats, 0, fine);
       for (pc::Index k = 0; k < count; ++k) {
+        shorts.set(pc::Vector<TestType>(planes.normal(k)));
+        const auto [coarse, coarse_bound] = shorts.times(i);
         const double plain = planes.score(k, rows[i]);
-        REQUIRE((std::abs(coarse[k] - plain) < coarse_bound && std::abs(fine[k] - plain) < fine_bound));
+        REQUIRE((std::abs(coarse - plain) < coarse_bound && std::abs(fine[k] - plain) < fine_bound));
         coarse_enough += coarse_bound < std::abs(plain) ? 1 : 0;
         fine_enough += 100 * fine_bound < std::abs(plain) ? 1 : 0;
       }
@@ -117,39 +124,35 @@ TEMPLATE_TEST_CASE("estimates from the 8-bit copy and from tiles lie within thei
 }
 
 TEST_CASE("data large enough for the 8-bit copy gives the plain loop's weights") {
+  AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const Sample<double> data(1, 33000, 130, 1, std::array{0, 1, 8, 30}[seed]);  // with much noise, the copy rests
     check_equal(pc::Perceptron<double>(varied(seed)), data.dense(), PlainLoop(data, 1, varied(seed), 9), 9);
   }
+  CHECK(ran(Filter::Bytes) == (pc::detail::simd::width > 16));
   Sample<double> data(1, 33000, 130);
   data.x(31000, 129) = std::numeric_limits<double>::quiet_NaN();
   CHECK_THROWS_WITH(pc::Perceptron<double>().fit(data.dense()), says("row 31000, column 129"));
 }
 
-TEST_CASE("the 8-bit copy changes nothing for many classes") {
-  for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    CAPTURE(seed);
-    const int classes = std::array{2, 7, 3, 3, 4}[seed];
-    Sample<double> data(1, 8200, 520, classes, std::array{0, 2, 90, 0, 5}[seed]);
-    // Classes that lie apart are learnt soon, which keeps the copy at work.
-    for (pc::Index i = 0; i < 8200 && seed != 2; ++i) data.x.row(i).segment(pc::Index{8} * data.y[i], 8).array() += 0.4;
-    data.x.row(20).setZero();
-    if (seed == 3) data.x.row(9) *= 1e20;  // too long for the copy
-    const pc::MulticlassPerceptron<double> joint(pc::Multiclass::Joint, varied(seed));
-    check_equal(joint, data.dense(), PlainLoop(data, classes, varied(seed), 5), 5);
-
-    pc::MulticlassPerceptron<double> filtered(pc::Multiclass::OneVsRest, varied(seed));
-    pc::MulticlassPerceptron<double> plain = filtered;
-    const pc::stop::MaxEpochs five{5};
-    REQUIRE(filtered.fit(data.dense(), five).updates == plain.fit(data.sparse(), five).updates);
-    REQUIRE(values(planes_of(filtered)) == values(planes_of(plain)));
-  }
+TEST_CASE("a filter that is switched off does not run, and the weights stay the same") {
+  AT_EVERY_WIDTH;
+  const Filter off = GENERATE(Filter::Dots, Filter::Lengths, Filter::Anchor, Filter::Tile);
+  pc::detail::filters_off.add(off);
+  if (off == Filter::Lengths) pc::detail::filters_off.add(Filter::Dots);  // which would take its place
+  const Sample<double> two(1, 2500, off == Filter::Anchor ? 6 : 70, 1, 0);
+  check_equal(pc::Perceptron<double>(), two.dense(), PlainLoop(two, 1, {}, 100), 100);
+  const Sample<double> four(1, 100, 100, 4);
+  check_equal(pc::MulticlassPerceptron<double>(pc::Multiclass::Joint), four.dense(), PlainLoop(four, 4, {}, 3), 3);
+  CHECK_FALSE(ran(off));
 }
 
 TEST_CASE("a short run on wide rows, which checks them as it goes, is the same to its caller") {
+  AT_EVERY_WIDTH;
   Sample<float> data(2, 11000, 100);
   pc::Perceptron<float> model;
   check_equal(model, data.dense(), PlainLoop(data, 1, {}, 2), 2);
+  CHECK((ran(Filter::Lengths) && !ran(Filter::Dots)));
   model.partial_fit(data.dense());
   const Values before = values(planes_of(model));
   const float sound = std::exchange(data.x(10999, 3), std::numeric_limits<float>::infinity());
@@ -161,12 +164,14 @@ TEST_CASE("a short run on wide rows, which checks them as it goes, is the same t
 }
 
 TEST_CASE("many sparse weights, which are fetched ahead, give the same scores") {
+  AT_EVERY_WIDTH;
   const Sample<double> data(5, 40, 8000, 20);
   const PlainLoop plain(data, 20, {}, 2);
   check_equal(pc::MulticlassPerceptron<double>(pc::Multiclass::Joint), data.sparse(), plain, 2);
 }
 
 TEST_CASE("a fixed Dim, and learn, give the plain loop's weights") {
+  AT_EVERY_WIDTH;
   const Sample<float> data(3, 400, 8);
   const PlainLoop plain(data, 1, {}, 5);
   check_equal(pc::Perceptron<float, 8>(), data.dense(), plain, 5);
