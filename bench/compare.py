@@ -46,6 +46,16 @@ HEADLINE = {
     "separability/a9a": ("separability, a9a", 2),
 }
 
+# For each filter, a case that it is meant for, and the filters that are off on both sides because they would hide it.
+FILTERS = {
+    "dots": ("fit/sonar.all-data", ["anchor"]),
+    "lengths": ("fit/fashion0/epochs:1", ["dots"]),
+    "anchor": ("fit/gap-1000000-8-0.001", []),
+    "bytes": ("fit/fashion0/epochs:10", []),
+    "tile": ("fit/fashion/epochs:10/scheme:joint", []),
+    "kept_sums": ("dual/a9a@3000/epochs:5", []),
+}
+
 
 def output(*command):
     return subprocess.run(list(map(str, command)), env=ENVIRONMENT, check=True, stdout=subprocess.PIPE, text=True, cwd=ROOT).stdout
@@ -62,9 +72,7 @@ def set_up():
         sys.exit("compare.py needs micromamba on the PATH")
     output(ROOT / "run", "need", "liblinear-tools")
     output(ROOT / "run", "bench", "--benchmark_list_tests")
-    output("cmake", "--preset", "bench-portable")
-    for preset, target in ("bench", "perceptron_program"), ("bench-portable", "perceptron_bench"):
-        output("cmake", "--build", "--preset", preset, "--target", target, "-j", os.cpu_count())
+    output("cmake", "--build", "--preset", "bench", "--target", "perceptron_program", "-j", os.cpu_count())
     for name, packages in ("python", ["scikit-learn=1.9.1", "pyarrow", "scipy"]), ("mlpack", ["mlpack=4.7.0", "cereal", "python=3.10"]):
         if not (SCRATCH / name).exists():
             output("micromamba", "create", "-y", "-q", "-p", SCRATCH / name, "-c", "conda-forge", *packages)
@@ -76,17 +84,17 @@ def set_up():
 
 
 @functools.cache
-def benchmark(preset, data, pattern, repeats):
-    text = output(ROOT / f"build/{preset}/bench/perceptron_bench", f"--data={data}", f"--benchmark_filter=^{pattern}/real_time$",
+def benchmark(data, pattern, repeats, *switches):
+    text = output(ROOT / "build/bench/bench/perceptron_bench", f"--data={data}", *switches, f"--benchmark_filter=^{pattern}/real_time$",
                   "--benchmark_format=json", "--benchmark_min_time=0.02", f"--benchmark_repetitions={repeats}")
     return [run for run in json.loads(text)["benchmarks"] if run["run_type"] == "iteration"]
 
 
-def ours(preset, data, name):
+def ours(data, name, *switches):
     """Like the peers, the best of a few runs. RBF prediction uses the model of the training case before it."""
     pattern = re.sub("^rbf(_predict)?", "rbf(_predict)?", name)
     repeats = 1 if name.startswith(("rbf", "dual/a9a@30000")) else 3
-    runs = [run for run in benchmark(preset, data, pattern, repeats) if run["name"] == f"{name}/real_time"]
+    runs = [run for run in benchmark(data, pattern, repeats, *switches) if run["name"] == f"{name}/real_time"]
     if runs[0].get("error_occurred"):
         sys.exit(f"{name}: {runs[0]['error_message']}")
     return {**runs[0], "seconds": min(run["real_time"] for run in runs) / 1000}
@@ -135,6 +143,14 @@ def chart(path, ratios):
         parts.append(f'<text x="282" y="{y + 13}" text-anchor="end">{title}</text><rect x="290" y="{y}" width="{x(ratio) - 290:.1f}" height="17" '
                      f'fill="#0072B2"/><text x="{x(ratio) + 5}" y="{y + 13}">{ratio:.3g}</text>')
     path.write_text("\n".join(parts) + "\n</svg>\n")
+
+
+def filter_gains(data):
+    rows = []
+    for name, (case, others) in FILTERS.items():
+        on, off = (ours(data, case, *(f"--off={each}" for each in switched)) for switched in (others, [*others, name]))
+        rows.append([f"`{name}`", f"`{case}`", ms(on), ms(off), f"{off['seconds'] / on['seconds']:.1f}x"])
+    table(["filter", "case", "with it", "without", "gain"], rows)
 
 
 def file_to_model(data):
@@ -194,7 +210,7 @@ def main():
         if arguments.only not in name or "threads" in name or task == "stream" or (arguments.quick and task.startswith("rbf") and "@" not in name):
             continue
         print(name, file=sys.stderr)
-        mine, others = ours("bench", data, name), {}
+        mine, others = ours(data, name), {}
         if task == "rbf_predict":
             others = later.pop(name, {})
         elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual", "classifier_one") or "pocket" in name or "wide" in name):
@@ -202,16 +218,16 @@ def main():
         if task == "rbf":
             later[name.replace("rbf", "rbf_predict")] = {peer: result["then"] for peer, result in others.items()}
             print(f"{name}: test accuracy {mine['accuracy']:.2%}, SVC {others['scikit-learn']['accuracy']:.2%}")
-        two = ours("bench", data, f"{name}/threads:2") if f"{name}/threads:2" in names else None
+        two = ours(data, f"{name}/threads:2") if f"{name}/threads:2" in names else None
         fastest = min(others, key=lambda peer: others[peer]["seconds"], default=None)
         if fastest:
             ratios[name] = others[fastest]["seconds"] / mine["seconds"]
         memory = "/".join(f"{result['peak_MB']:.0f}" for result in (mine, others.get("scikit-learn", others.get(fastest, {}))) if "peak_MB" in result)
         rest = ", ".join(f"{peer} {ms(result)}" for peer, result in others.items() if peer != "scikit-learn")
-        rows[name] = [ms(mine), ms(two), ms(ours("bench-portable", data, name)), ms(others.get("scikit-learn")), rest, memory,
-                      f"{ratios[name]:.3g}" if fastest else ""]
+        rows[name] = [ms(mine), ms(two), ms(ours(data, name, "--width=32")), ms(others.get("scikit-learn")), rest, memory,
+                      (f"{ratios[name]:.3g}" if ratios[name] < 999 else f"{ratios[name]:,.0f}") if fastest else ""]
 
-    header = ["case", "ours", "2 threads", "portable", "scikit-learn", "other peers", "MB", "ratio"]
+    header = ["case", "ours", "2 threads", "AVX2", "scikit-learn", "other peers", "MB", "ratio"]
     headline = [name for name in HEADLINE if name in rows]
     table([*header, "aim"], [[HEADLINE[name][0], *rows[name], HEADLINE[name][1] or ""] for name in headline])
     counted = [ratios[name] for name in headline if name.split("/")[0] in ("fit", "dual", "rbf", "read")]
@@ -221,6 +237,7 @@ def main():
     if arguments.chart:
         chart(arguments.chart, [(HEADLINE[name][0], ratios[name]) for name in headline])
     if not arguments.only:
+        filter_gains(data)
         file_to_model(data)
         compile_times()
 
