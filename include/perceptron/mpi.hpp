@@ -200,7 +200,7 @@ Report fit(MPI_Comm communicator, Model& model, const Data& data, Policy policy 
   }
 
   detail::MixedPasses passes(ranks, trainer, data, own_rows, rows);
-  const auto tell_all = on_epoch([&](const auto& event) {
+  const auto tell_all = on_epoch([&]([[maybe_unused]] const auto& event) {
     ranks.together([&] { (detail::tell<Moment::Epoch>(observers, [&] { return event; }), ...); });
   });
   const Report report =

@@ -34,7 +34,8 @@ TEST_CASE("a table reads the same however it was saved") {
 TEST_CASE("titles, notes, margins, repeated headers and totals are no rows") {
   for (const bool has_header : {true, false}) {
     const auto table = [&](const std::string& before, const std::string& after = "") {
-      return (has_header ? before + "size,colour,state" + after + "\n" : "") + lines(30, [&](int i) {
+      const std::string header = std::string(before).append("size,colour,state").append(after).append("\n");
+      return (has_header ? header : "") + lines(30, [&](int i) {
                return pc::detail::joined(before, pc::to_text(i * 7 % 11 + 0.5), i % 2 == 0 ? ",red," : ",blue,",
                                          label(i), after);
              });
