@@ -86,7 +86,8 @@ inline constexpr bool fuses =
 /// Asks for the cache line at `address`. With `soon` false it goes to the second cache, and leaves the first alone.
 PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] bool soon = true) {
 #ifdef __GNUC__
-  soon ? __builtin_prefetch(address) : __builtin_prefetch(address, 0, 2);
+  if (soon) __builtin_prefetch(address);
+  if (!soon) __builtin_prefetch(address, 0, 2);
 #endif
 }
 
