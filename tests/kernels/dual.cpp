@@ -45,6 +45,8 @@ TEST_CASE("kernel values are those of their formulas") {
   const Sample<double> data(3, 150, 19);
   const Eigen::MatrixXd dots = data.x * data.x.transpose();
   const Eigen::MatrixXd distances = (-2 * dots).colwise() + dots.diagonal();
+  const auto absolute = Eigen::ArrayXXd::NullaryExpr(
+      150, 150, [&](pc::Index i, pc::Index j) { return (data.x.row(i) - data.x.row(j)).lpNorm<1>(); });
   const auto own = [](const auto& x, const auto& z) { return 1 / (1 + (x - z).squaredNorm()); };
   const auto check = [&](const auto& rows) {
     const Eigen::ArrayXXd squared = (distances.rowwise() + dots.diagonal().transpose()).array();
@@ -53,6 +55,7 @@ TEST_CASE("kernel values are those of their formulas") {
               .array()
               .isApprox((0.5 * dots.array() + 2).cube(), 1e-14));
     CHECK(pc::gram_matrix(rows, pc::kernel::Rbf{0.3}).array().isApprox((-0.3 * squared).exp(), 1e-14));
+    CHECK(pc::gram_matrix(rows, pc::kernel::Laplacian{0.3}).array().isApprox((-0.3 * absolute).exp(), 1e-14));
     CHECK(pc::gram_matrix(rows, own).array().isApprox(1 / (1 + squared), 1e-14));
   };
   check(data.dense());
@@ -94,13 +97,14 @@ TEST_CASE("the budget and the threads change nothing, and the run is the plain o
 TEMPLATE_TEST_CASE("kernel models have the same bits at every width that fuses, and without the kept sums", "", float,
                    double) {
   const Sample<TestType> data(7, 300, 37, 3);
-  const auto scores = [&](const auto& kernel) {
-    pc::MulticlassDualPerceptron<TestType, std::decay_t<decltype(kernel)>> model(pc::Multiclass::Joint, kernel);
+  const auto scores = [&](const pc::kernel::Any& kernel) {
+    pc::MulticlassDualPerceptron<TestType, pc::kernel::Any> model(pc::Multiclass::Joint, kernel);
     model.fit(data.dense(), until_clean(3));
     return values(model.decision_batch(data.x));
   };
   const auto all_scores = [&] {
-    return std::array{scores(pc::kernel::Rbf{0.4}), scores(pc::kernel::Polynomial{3, 0.3, 1.1})};
+    return std::array{scores({pc::kernel::Rbf{0.4}}), scores({pc::kernel::Laplacian{0.1}}),
+                      scores({pc::kernel::Polynomial{3, 0.3, 1.1}})};
   };
   const auto at_the_widest = all_scores();
   AT_EVERY_WIDTH;

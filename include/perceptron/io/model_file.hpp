@@ -107,25 +107,28 @@ void transfer_primal(Archive& archive, Trainer& model) {
 template <class Archive, class K>
 void transfer_kernel(Archive& archive, K& kernel) {
   using Plain = std::remove_const_t<K>;
-  const Words names{"linear", "polynomial", "rbf", "custom"};
+  const Words names{"linear", "polynomial", "rbf", "laplacian", "custom"};
   if constexpr (std::same_as<Plain, kernel::Any>) {
     std::size_t index = kernel.chosen.index();
     archive.choice("kernel", index, names);
-    archive.require(index < 3, "a custom kernel must be loaded into a model that has it");
+    archive.require(index < 4, "a custom kernel must be loaded into a model that has it");
     if constexpr (Archive::loading) {
-      kernel = std::array{kernel::Any{}, kernel::Any{kernel::Polynomial{}}, kernel::Any{kernel::Rbf{}}}[index];
+      kernel = std::array{kernel::Any{}, kernel::Any{kernel::Polynomial{}}, kernel::Any{kernel::Rbf{}},
+                          kernel::Any{kernel::Laplacian{}}}[index];
     }
   } else {
     const std::array matches{std::same_as<Plain, kernel::Linear>, std::same_as<Plain, kernel::Polynomial>,
-                             std::same_as<Plain, kernel::Rbf>, true};
+                             std::same_as<Plain, kernel::Rbf>, std::same_as<Plain, kernel::Laplacian>, true};
     transfer_fixed(archive, "kernel",
                    static_cast<int>(std::find(matches.begin(), matches.end(), true) - matches.begin()), names);
   }
   const auto parameters = [&]<class Chosen>(Chosen& chosen) {
     if constexpr (std::same_as<const Chosen, const kernel::Polynomial>) {
       archive.field("polynomial", chosen.degree, chosen.gamma, chosen.coef0);
+    } else if constexpr (std::same_as<const Chosen, const kernel::Rbf> ||
+                         std::same_as<const Chosen, const kernel::Laplacian>) {
+      archive.field("gamma", chosen.gamma);
     }
-    if constexpr (std::same_as<const Chosen, const kernel::Rbf>) archive.field("gamma", chosen.gamma);
   };
   if constexpr (std::same_as<Plain, kernel::Any>) {
     std::visit(parameters, kernel.chosen);

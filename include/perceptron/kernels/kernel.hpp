@@ -7,13 +7,30 @@
 
 namespace perceptron {
 
-/// The built-in kernels are functions of x . z or of |x - z|^2, so they are computed for many pairs at once.
-/// `apply` turns an array of those into kernel values.
+namespace detail {
+
+using simd::Measure;
+
+inline void check_gamma(double gamma) {
+  if (!is_positive(gamma)) fail("gamma must be finite and > 0");
+}
+
+/// Replaces each distance d by exp(-gamma d).
+template <class Values>
+void decay(Values& distances, double gamma) {
+  static_assert(Values::SizeAtCompileTime == simd::panel_width);
+  simd::call<simd::Exponentials>(distances.data(), static_cast<typename Values::Scalar>(-gamma));
+}
+
+}  // namespace detail
+
+/// The built-in kernels are functions of x . z or of a distance, so they are computed for many pairs at once.
+/// `measure` says of which, and `apply` turns an array of those into kernel values.
 namespace kernel {
 
 /// x . z
 struct Linear {
-  static constexpr bool uses_distance() { return false; }
+  static constexpr detail::Measure measure() { return detail::Measure::Product; }
   static void check() {}
   template <class Values>
   static void apply(Values& /*values*/) {}
@@ -26,10 +43,10 @@ struct Polynomial {
   double gamma = 1;  ///< > 0
   double coef0 = 1;  ///< finite
 
-  static constexpr bool uses_distance() { return false; }
+  static constexpr detail::Measure measure() { return detail::Measure::Product; }
   void check() const {
     if (degree < 1 || degree > 64) detail::fail("degree must be 1 to 64, but is ", degree);
-    if (!detail::is_positive(gamma)) detail::fail("gamma must be finite and > 0");
+    detail::check_gamma(gamma);
     if (!detail::is_finite(coef0)) detail::fail("coef0 must be finite");
   }
   template <class Values>
@@ -46,31 +63,41 @@ struct Polynomial {
 struct Rbf {
   double gamma = 1;  ///< > 0
 
-  static constexpr bool uses_distance() { return true; }
-  void check() const {
-    if (!detail::is_positive(gamma)) detail::fail("gamma must be finite and > 0");
-  }
+  static constexpr detail::Measure measure() { return detail::Measure::SquaredDistance; }
+  void check() const { detail::check_gamma(gamma); }
   template <class Values>
   void apply(Values& values) const {
-    static_assert(Values::SizeAtCompileTime == detail::simd::panel_width);
-    detail::simd::call<detail::simd::Exponentials>(values.data(), static_cast<typename Values::Scalar>(-gamma));
+    detail::decay(values, gamma);
   }
   bool operator==(const Rbf&) const = default;
 };
 
-/// One of the three, chosen at run time.
-struct Any {
-  std::variant<Linear, Polynomial, Rbf> chosen;
+/// exp(-gamma sum |x_j - z_j|). It suits tables, whose columns each have a meaning of their own.
+struct Laplacian {
+  double gamma = 1;  ///< > 0
 
-  bool uses_distance() const { return std::holds_alternative<Rbf>(chosen); }
+  static constexpr detail::Measure measure() { return detail::Measure::AbsoluteDistance; }
+  void check() const { detail::check_gamma(gamma); }
+  template <class Values>
+  void apply(Values& values) const {
+    detail::decay(values, gamma);
+  }
+  bool operator==(const Laplacian&) const = default;
+};
+
+/// One of the four, chosen at run time.
+struct Any {
+  std::variant<Linear, Polynomial, Rbf, Laplacian> chosen;
+
+  detail::Measure measure() const {
+    return std::visit([](const auto& kernel) { return kernel.measure(); }, chosen);
+  }
   void check() const {
-    if (const auto* polynomial = std::get_if<Polynomial>(&chosen)) polynomial->check();
-    if (const auto* rbf = std::get_if<Rbf>(&chosen)) rbf->check();
+    std::visit([](const auto& kernel) { kernel.check(); }, chosen);
   }
   template <class Values>
   void apply(Values& values) const {
-    if (const auto* polynomial = std::get_if<Polynomial>(&chosen)) polynomial->apply(values);
-    if (const auto* rbf = std::get_if<Rbf>(&chosen)) rbf->apply(values);
+    std::visit([&](const auto& kernel) { kernel.apply(values); }, chosen);
   }
   bool operator==(const Any&) const = default;
 };
@@ -81,7 +108,7 @@ namespace detail {
 
 template <class K>
 concept BuiltInKernel = std::same_as<K, kernel::Linear> || std::same_as<K, kernel::Polynomial> ||
-    std::same_as<K, kernel::Rbf> || std::same_as<K, kernel::Any>;
+    std::same_as<K, kernel::Rbf> || std::same_as<K, kernel::Laplacian> || std::same_as<K, kernel::Any>;
 
 }  // namespace detail
 

@@ -39,10 +39,10 @@ class DensePanel {
     for_each_entry(x, [&](Index j, Scalar value) { values_[j * panel_width + place] = value; });
   }
 
-  /// Calls use(at, sums) with the dot products, or squared distances, of row span[at] and the first `count` places.
-  template <bool Distance, Rows Source, class Use>
+  /// Calls use(at, sums) with the products or distances of row span[at] and the first `count` places.
+  template <Measure Summed, Rows Source, class Use>
   void for_each(const Source& rows, Span span, Index count, const Use& use) const {
-    using Product = simd::RowsTimesPanel<Distance>;
+    using Product = simd::RowsTimesPanel<Summed>;
     constexpr auto height = static_cast<Index>(Product::height);
     std::array<PanelValues<Scalar>, Product::height> sums;
     typename Product::template Task<Scalar> task{{}, 0, dimension_, nullptr, values_.data(), count, sums[0].data()};
@@ -67,7 +67,8 @@ class DensePanel {
 };
 
 /// The same for sparse rows, over only the features that the panel has. Sums are kept in Wide, because a distance has
-/// to come from |x|^2 + |z|^2 - 2 x.z.
+/// to come from the distances of x and z from the origin, less what their shared features take off: 2 x z for a squared
+/// distance, and |x| + |z| - |x - z| for an absolute one.
 template <Real Scalar>
 class SparsePanel {
   using Sums = PanelValues<Wide<Scalar>>;
@@ -83,7 +84,8 @@ class SparsePanel {
 
   template <class Row>
   void set(Index place, const Row& x) {
-    squares_[place] = squares_of(x);
+    squares_[place] = from_origin<Measure::SquaredDistance>(x);
+    magnitudes_[place] = from_origin<Measure::AbsoluteDistance>(x);
     for_each_entry(x, [&](Index j, Scalar value) {
       if (value == 0) return;
       if (slots_[j] < 0) {
@@ -95,26 +97,35 @@ class SparsePanel {
     });
   }
 
-  template <bool Distance, Rows Source, class Use>
+  template <Measure Summed, Rows Source, class Use>
   void for_each(const Source& rows, Span span, Index /*count*/, const Use& use) const {
     for (Index at = 0; at < span.size; ++at) {
       const auto x = rows[span[at]];
       Sums sums = Sums::Zero();
       for_each_entry(x, [&](Index j, Wide<Scalar> value) {
-        if (slots_[j] >= 0) add_scaled(Eigen::Map<Sums>(sums.data()), value, values_[slots_[j]]);
+        if (slots_[j] < 0) return;
+        const Sums& z = values_[slots_[j]];
+        if constexpr (Summed == Measure::AbsoluteDistance) {
+          sums += (z.abs() + std::abs(value)) - (z - value).abs();
+        } else {
+          add_scaled(Eigen::Map<Sums>(sums.data()), value, z);
+        }
       });
-      if constexpr (Distance) sums = ((squares_ + squares_of(x)) - 2 * sums).abs();
-      if (Distance && !is_finite(sums.sum())) fail_kernel_value();
+      if constexpr (Summed == Measure::SquaredDistance) sums = ((squares_ + from_origin<Summed>(x)) - 2 * sums).abs();
+      if constexpr (Summed == Measure::AbsoluteDistance) sums = ((magnitudes_ + from_origin<Summed>(x)) - sums).abs();
+      if (Summed != Measure::Product && !is_finite(sums.sum())) fail_kernel_value();
       PanelValues<Scalar> narrowed = sums.template cast<Scalar>();
       use(at, narrowed);
     }
   }
 
  private:
-  template <class Row>
-  static Wide<Scalar> squares_of(const Row& x) {
+  template <Measure Distance, class Row>
+  static Wide<Scalar> from_origin(const Row& x) {
     Wide<Scalar> sum = 0;
-    for_each_entry(x, [&](Index /*j*/, Wide<Scalar> value) { sum += rounded_product(value, value); });
+    for_each_entry(x, [&](Index /*j*/, Wide<Scalar> value) {
+      sum += Distance == Measure::SquaredDistance ? rounded_product(value, value) : std::abs(value);
+    });
     return sum;
   }
 
@@ -122,6 +133,7 @@ class SparsePanel {
   List<Index> features_;
   List<Sums> values_;
   Sums squares_ = Sums::Zero();
+  Sums magnitudes_ = Sums::Zero();
 };
 
 /// Calls use(x) with a row as an Eigen vector, for a user's kernel.
@@ -170,8 +182,15 @@ class Panel {
         kernel_->apply(values);
         use(at, values);
       };
-      if (kernel_->uses_distance()) return rows_.template for_each<true>(rows, span, size_, finish);
-      rows_.template for_each<false>(rows, span, size_, finish);
+      if constexpr (!std::same_as<K, kernel::Any>) {
+        rows_.template for_each<K::measure()>(rows, span, size_, finish);
+      } else if (kernel_->measure() == Measure::Product) {
+        rows_.template for_each<Measure::Product>(rows, span, size_, finish);
+      } else if (kernel_->measure() == Measure::SquaredDistance) {
+        rows_.template for_each<Measure::SquaredDistance>(rows, span, size_, finish);
+      } else {
+        rows_.template for_each<Measure::AbsoluteDistance>(rows, span, size_, finish);
+      }
     } else {
       PanelValues<Scalar> values = PanelValues<Scalar>::Zero();
       for (Index at = 0; at < span.size; ++at) {

@@ -150,6 +150,14 @@ struct Pack {
 
   PERCEPTRON_INLINE Pack max(const Pack& other) const { return (*this - other).if_negative(other, *this); }
 
+  PERCEPTRON_INLINE Pack abs() const {
+    if constexpr (native) {
+      return {reinterpret_cast<Lanes>(reinterpret_cast<BitLanes>(lanes) & std::numeric_limits<Bits>::max())};
+    } else {
+      return {lanes.abs()};
+    }
+  }
+
   /// Each lane's lowest bits, moved to where the exponent stands.
   PERCEPTRON_INLINE Pack low_bits_as_exponent() const {
     constexpr int shift = std::numeric_limits<T>::digits - 1;

@@ -11,9 +11,12 @@ namespace perceptron::detail::simd {
 
 inline constexpr Index panel_width = 64;
 
-/// The dot products, or with Distance the squared distances, of a few rows with the rows of a panel. The panel is
-/// transposed: it has `panel_width` values for each feature, of which the first `count` are in use.
-template <bool Distance>
+/// What is summed over the features of two rows: x z, (x - z)^2 or |x - z|.
+enum class Measure { Product, SquaredDistance, AbsoluteDistance };
+
+/// That sum for a few rows and the rows of a panel. The panel is transposed: it has `panel_width` values for each
+/// feature, of which the first `count` are in use.
+template <Measure Summed>
 struct RowsTimesPanel {
   static constexpr std::size_t height = 6;
 
@@ -54,8 +57,14 @@ struct RowsTimesPanel {
       for (std::size_t at = 0; at < Height * Vectors; ++at) {
         const P x = P::all(task.rows[at / Vectors][j]);
         const P z = P::load(task.panel + j * panel_width + first + static_cast<Index>(at % Vectors) * P::size);
-        // The difference is taken first: |x|^2 + |z|^2 - 2 x.z would cancel on data far from the origin.
-        sums[at] = sums[at].template plus_product<Fused>(Distance ? x - z : x, Distance ? x - z : z);
+        if constexpr (Summed == Measure::Product) {
+          sums[at] = sums[at].template plus_product<Fused>(x, z);
+        } else if constexpr (Summed == Measure::SquaredDistance) {
+          // The difference is taken first: |x|^2 + |z|^2 - 2 x.z would cancel on data far from the origin.
+          sums[at] = sums[at].template plus_product<Fused>(x - z, x - z);
+        } else {
+          sums[at] = sums[at] + (x - z).abs();
+        }
       }
     }
     PERCEPTRON_UNROLL
