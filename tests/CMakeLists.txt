@@ -21,7 +21,8 @@ function(perceptron_suite name)
 set(skips SKIP_REGULAR_EXPRESSION "skipped: needs")
 
 perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/kinds.cpp io/reading.cpp io/saving.cpp
-                 filters/same_bits.cpp kernels/dual.cpp loop/parts.cpp models/textbook.cpp separability/proofs.cpp)
+                 filters/same_bits.cpp kernels/dual.cpp loop/parts.cpp models/calibration.cpp models/textbook.cpp
+                 separability/proofs.cpp)
 catch_discover_tests(unit_tests PROPERTIES ${skips})
 
 # The path of compilers without vector types. Under -march=native the compiler also fuses the products that it may.

@@ -3,6 +3,7 @@
 // The core of the library: every model, the stop policies, the metrics and separability. It needs Eigen only.
 
 #include "loop/held_out.hpp"
+#include "models/calibration.hpp"
 #include "models/dual.hpp"
 #include "models/metrics.hpp"
 #include "models/multiclass.hpp"
