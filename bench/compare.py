@@ -163,12 +163,12 @@ def file_to_model(data):
     program, model, rows = ROOT / "build/bench/perceptron", SCRATCH / "model", []
     for name in "a9a", "news20", "dna.scale", "pendigits", "svmguide1":
         train = [program, "train", data / name, "--model", model]
-        row = [name, ms(best(*train, "--threads", 1, "--no-estimate")), ms(best(*train))]
+        row = [name, ms(best(*train, "--threads", 1, "--form", "primal")), ms(best(*train))]
         row.append(f"{json.loads(output(program, 'eval', data / f'{name}.t', '--model', model, '--json'))['accuracy']:.1%}")
         fastest = min(("1", "2"), key=lambda solver: best("liblinear-train", "-q", "-B", 1, "-s", solver, data / name, model)["seconds"])
         row.append(ms(best("liblinear-train", "-q", "-B", 1, "-s", fastest, data / name, model)))
         rows.append([*row, f"{float(output('liblinear-predict', data / f'{name}.t', model, os.devnull).split()[2][:-1]):.1f}%"])
-    table(["file", "one thread, no estimate", "defaults", "test accuracy", "LIBLINEAR", "test accuracy"], rows)
+    table(["file", "`--form primal`, one thread", "defaults", "test accuracy", "LIBLINEAR", "test accuracy"], rows)
 
 
 def compile_times():

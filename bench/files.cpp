@@ -34,7 +34,7 @@ void stream(benchmark::State& state, const std::string& name) {
 }
 
 void classify_one(benchmark::State& state) {
-  pc::Classifier classifier;
+  pc::Classifier classifier(pc::Settings{});
   classifier.fit(pc::read_table(file_path("penguins.csv"), {.label = "species"}));
   const std::vector<std::string> row{"Dream", "39.1", "18.7", "181", "3750", "male", "2007"};
   measure(state, [&] { benchmark::DoNotOptimize(classifier.predict(row).size()); });

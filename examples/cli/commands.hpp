@@ -17,6 +17,7 @@ struct Request {
 
   // train
   pc::Settings settings;
+  std::optional<pc::ChoiceOptions> choosing;  ///< unless an option describes the learner
   std::string test;
   double holdout = 0;
   pc::Index folds = 0;
@@ -28,6 +29,7 @@ struct Request {
 
   // the others
   bool scores = false;
+  bool probabilities = false;
   pc::SeparabilityOptions check;
   pc::Index top = 20;
   std::string name_space = "model";

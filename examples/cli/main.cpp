@@ -96,14 +96,20 @@ struct Learner {
 
   void apply(const CLI::App& app, pc::Settings& settings) const {
     if (kernel > 0 && app.count("--form") > 0 && !dual) throw CLI::ValidationError("--kernel", "needs the dual form");
-    if (kernel < 1 && app.count("--gamma") > 0) throw CLI::ValidationError("--gamma", "needs --kernel poly or rbf");
+    if (kernel < 1 && app.count("--gamma") > 0)
+      throw CLI::ValidationError("--gamma", "needs --kernel poly, rbf or laplacian");
     if (kernel != 1 && app.count("--degree") + app.count("--coef0") > 0) {
       throw CLI::ValidationError("--degree and --coef0 need --kernel poly");
     }
     if (dual || kernel >= 0) {
       settings.kernel = kernel == 1   ? pc::kernel::Any{shape}
                         : kernel == 2 ? pc::kernel::Any{pc::kernel::Rbf{shape.gamma}}
+                        : kernel == 3 ? pc::kernel::Any{pc::kernel::Laplacian{shape.gamma}}
                                       : pc::kernel::Any{};
+    }
+    settings.compact = settings.compact || settings.whiten || settings.landmarks > 0;
+    if (settings.compact && kernel < 2) {
+      throw CLI::ValidationError("--compact, --whiten and --landmarks need --kernel rbf or laplacian");
     }
     if (settings.options.keep == pc::Keep::Vote && !settings.kernel) {
       throw CLI::ValidationError("--keep vote needs --form dual or a --kernel");
@@ -115,21 +121,49 @@ struct Learner {
   }
 };
 
+constexpr const char* learner_group = "The learner (any of these ends the choosing; the first choice is the default)";
+constexpr const char* stopping_group = "Stopping (these end the choosing too)";
+
+/// Nothing if an option describes the learner.
+std::optional<pc::ChoiceOptions> choice_options(const CLI::App& app, const pc::Settings& settings) {
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() > 0 && (option->get_group() == learner_group || option->get_group() == stopping_group))
+      return {};
+  }
+  const auto epochs = app.count("--epochs") > 0 ? std::optional(settings.epochs) : std::nullopt;
+  return {{settings.options.seed, settings.options.threads, epochs, settings.balanced, settings.options.gram_budget}};
+}
+
 void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
   pc::Options& options = settings.options;
-  app.option_defaults()->group("The learner (the first choice is the default)");
-  add_choice<bool>(app, "--form", learner.dual, {{"primal", false}, {"dual", true}},
-                   "Weights on the features, or on the rows");
-  add_choice<int>(app, "--kernel", learner.kernel, {{"linear", 0}, {"poly", 1}, {"rbf", 2}}, "Implies --form dual");
-  app.add_option("--gamma", learner.shape.gamma, "For poly and rbf. Default: 1 / the mean squared length of a row")
-      ->transform(positive());
-  app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->transform(within(1, 64, "1 to 64"));
-  app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->transform(finite());
+  app.option_defaults()->group("For a chosen model too");
+  app.add_option("--epochs", settings.epochs, "At most this many. Default: 20, or as chosen")
+      ->transform(at_least(1))
+      ->take_last();
+  app.add_flag("--balanced", settings.balanced, "Weigh rows so that every class counts the same");
+  app.add_option("--seed", options.seed, "For the order and for the rows held out. Default: 0")
+      ->transform(within(0, 1.9e19, "a number from 0"))
+      ->take_last();
   app.add_option_function<double>(
          "--gram-budget",
          [&](double mebibytes) { options.gram_budget = static_cast<std::size_t>(mebibytes * (1 << 20)); },
          "MiB of kernel values to keep. Default: 2048")
       ->transform(within(0, 1e9, "a number of MiB"));
+
+  app.option_defaults()->group(learner_group);
+  add_choice<bool>(app, "--form", learner.dual, {{"primal", false}, {"dual", true}},
+                   "Weights on the features, or on the rows");
+  add_choice<int>(app, "--kernel", learner.kernel, {{"linear", 0}, {"poly", 1}, {"rbf", 2}, {"laplacian", 3}},
+                  "Implies --form dual");
+  app.add_option("--gamma", learner.shape.gamma,
+                 "Default: 1 / the mean squared length of a row; for laplacian, 1 / the mean distance")
+      ->transform(positive());
+  app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->transform(within(1, 64, "1 to 64"));
+  app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->transform(finite());
+  app.add_flag("--compact", settings.compact, "For rbf and laplacian: a quicker and smaller model, in float");
+  app.add_flag("--whiten", settings.whiten, "Remove the correlations within the classes. Implies --compact");
+  app.add_option("--landmarks", settings.landmarks, "So many random rows are the support rows. Implies --compact")
+      ->transform(within(2, pc::limits::landmarks, "2 to " + std::to_string(pc::limits::landmarks)));
   add_choice<pc::Multiclass>(app, "--multiclass", settings.scheme,
                              {{"joint", pc::Multiclass::Joint}, {"one-vs-rest", pc::Multiclass::OneVsRest}},
                              "For more than two classes");
@@ -154,12 +188,16 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
       "--no-bias", [&] { options.fit_bias = false; }, "Leave the bias where it starts");
   app.add_flag_callback(
       "--no-scale", [&] { settings.scale = false; }, "Use the numbers as they are");
-  app.add_flag("--balanced", settings.balanced, "Weigh rows so that every class counts the same");
-  app.add_option("--seed", options.seed, "For the order and for the rows held out. Default: 0")
-      ->transform(within(0, 1.9e19, "a number from 0"));
+  app.add_option("--bins", settings.bins, "Or cut each column of numbers into this many bins")
+      ->transform(within(1, pc::limits::bins, "1 to " + std::to_string(pc::limits::bins)))
+      ->excludes("--no-scale");
+  app.add_flag("--ranks", settings.ranks, "Or replace each number by its rank")->excludes("--no-scale", "--bins");
+  app.add_flag("--idf", settings.idf, "Or take svmlight values as counts of words")
+      ->excludes("--no-scale", "--bins", "--ranks");
+  app.add_option("--relevance", settings.relevance, "Weigh each feature by this power of what it tells. Default: 0")
+      ->transform(within(0, 4, "0 to 4"));
 
-  app.option_defaults()->group("Stopping");
-  app.add_option("--epochs", settings.epochs, "At most this many. Default: 20")->transform(at_least(1));
+  app.option_defaults()->group(stopping_group);
   add_choice<int>(
       app, "--stop", learner.stop, {{"clean", 0}, {"consecutive", 1}, {"epochs", 2}},
       "Earlier: after an epoch without a mistake, after as many right in a row as there are rows, or never");
@@ -185,7 +223,7 @@ void add_train(CLI::App& app, Request& request, Learner& learner) {
       ->excludes("--test")
       ->excludes("--holdout");
   app.add_flag_callback(
-      "--no-estimate", [&] { request.estimate = false; }, "With none of those three, do not estimate it");
+      "--no-estimate", [&] { request.estimate = false; }, "With none of those three, do not report an estimate");
   app.add_option("--plot", request.plot, "Draw the result in this SVG file");
   app.add_flag("--trace", request.trace, "Print every update");
   add_reading(app, request, true);
@@ -194,7 +232,7 @@ void add_train(CLI::App& app, Request& request, Learner& learner) {
   CLI::Option* stream =
       app.add_flag("--stream", request.stream, "Train in chunks, with memory that does not grow with DATA");
   for (const char* other :
-       {"--holdout", "--folds", "--trace", "--kernel", "--patience", "--max-updates", "--consecutive"})
+       {"--holdout", "--folds", "--trace", "--kernel", "--relevance", "--patience", "--max-updates", "--consecutive"})
     stream->excludes(other);
   add_list(app, "--classes", request.streaming.classes, "Refuse a row of any other class")->needs(stream);
   app.add_option("--features", request.streaming.highest_index, "Refuse a higher svmlight index")
@@ -233,8 +271,9 @@ void guard_files(const Request& request, bool writes_model) {
 constexpr const char* examples = R"(Examples:
   perceptron train iris.csv --model iris.model --plot iris.svg
   perceptron train wdbc.data --label 2 --ignore 1 --folds 10
+  perceptron train wine.csv --form primal
   perceptron train a9a --test a9a.t --kernel rbf --epochs 5
-  perceptron predict new.csv --model iris.model
+  perceptron predict new.csv --model iris.model --probabilities
   perceptron check sonar.csv
 
 The textbook's run, on rows typed in:
@@ -263,6 +302,8 @@ int run(int argc, char** argv) {
   add_train(training, request, learner);
   CLI::App& predicting = command("predict", "Print the class of each row", predict);
   predicting.add_flag("--scores", request.scores, "Add the scores, as CSV: one for two classes, else one a class");
+  predicting.add_flag("--probabilities", request.probabilities, "Add each class's probability, as CSV with a header")
+      ->excludes("--scores");
   add_reading(predicting, request, false);
   add_reading(command("eval", "Measure a model on labelled rows", evaluate), request, false);
   CLI::App& checking = command("check", "Say whether the classes are linearly separable, with a proof", check);
@@ -272,9 +313,9 @@ int run(int argc, char** argv) {
       ->transform(positive());
   add_reading(checking, request, true);
   command("inspect", "Show which columns matter", inspect)
-      .add_option("--top", request.top, "Weights to show for each class; 0 is all. Default: 20")
+      .add_option("--top", request.top, "Columns, and weights of each class, to show; 0 is all. Default: 20")
       ->transform(at_least(0));
-  CLI::App& exporting = command("export", "Print a linear model as a self-contained C++ header", export_model);
+  CLI::App& exporting = command("export", "Print a model as a self-contained C++ header", export_model);
   exporting.add_option("--namespace", request.name_space, "Default: model");
   exporting.add_option("-o,--output", request.output, "Write it to this file instead");
 
@@ -288,6 +329,7 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   request.read.threads = request.settings.options.threads = request.threads;
+  request.choosing = choice_options(training, request.settings);
   guard_files(request, chosen == train);
   chosen(request);
   if (!std::cout.flush()) throw pc::Error("cannot write to standard output");

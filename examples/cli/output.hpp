@@ -20,6 +20,13 @@ inline void print(const Json& json) { std::cout << json.dump(2, ' ', false, Json
 
 inline std::string number(double value, int digits = 6) { return pc::to_text(value, digits); }
 
+/// With three decimals.
+inline std::string decimals(double value) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(3) << std::round(1000 * value) / 1000 + 0.0;
+  return text.str();
+}
+
 /// Rounds down at the top, so that 100% means every row.
 inline std::string percent(double share) {
   const auto tenths = std::min(std::lround(1000 * share), share < 1 ? 999L : 1000L);
@@ -60,7 +67,7 @@ inline void print_grid(const Grid& grid) {
     for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], length(row[j]));
   }
   for (const auto& row : grid) {
-    for (std::size_t j = 0; j < row.size(); ++j) {
+    for (std::size_t j = 0; j < row.size() - (row.back().empty() ? 1 : 0); ++j) {
       const std::string padding(widths[j] - length(row[j]), ' ');
       std::cout << (j == 0 ? row[j] + padding : "  " + padding + row[j]);
     }
@@ -71,6 +78,16 @@ inline void print_grid(const Grid& grid) {
 inline std::string accuracy_text(const pc::Evaluation& evaluation, const std::string& rows) {
   return percent(evaluation.accuracy()) + " " + rows + "; always guessing the commonest class gives " +
          percent(evaluation.baseline());
+}
+
+inline void print_probability_scores(const pc::Evaluation& evaluation) {
+  if (const auto loss = evaluation.log_loss()) print_line("log loss", decimals(*loss) + "; lower is better");
+  if (const auto area = evaluation.roc.area()) print_line("ROC AUC", decimals(*area) + "; guessing gives 0.5");
+}
+
+inline void add_probability_scores(Json& json, const pc::Evaluation& evaluation, const std::string& prefix) {
+  if (const auto loss = evaluation.log_loss()) json[prefix + "log_loss"] = *loss;
+  if (const auto area = evaluation.roc.area()) json[prefix + "roc_auc"] = *area;
 }
 
 /// The line that follows the accuracy, if the model has learnt nothing of use.

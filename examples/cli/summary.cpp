@@ -1,5 +1,7 @@
 #include "summary.hpp"
 
+#include "arguments.hpp"
+
 namespace cli {
 namespace {
 
@@ -10,28 +12,56 @@ std::string tuple(const Eigen::RowVectorXd& values) {
 }
 
 /// The weights, if the model is linear and they are few enough to read.
-std::optional<Eigen::MatrixXd> few_planes(const Request& request, const pc::Classifier& classifier, pc::Index most) {
-  const bool linear = request.settings.kernel.value_or(pc::kernel::Any{}) == pc::kernel::Any{} &&
-                      request.settings.options.keep != pc::Keep::Vote;
+std::optional<Eigen::MatrixXd> few_planes(const pc::Classifier& classifier, pc::Index most) {
+  const pc::Settings& settings = classifier.settings();
+  const bool plain_weights =
+      pc::is_linear(classifier) && settings.options.keep != pc::Keep::Vote && settings.bins == 0 && !settings.ranks;
   const pc::Index features = classifier.encoder().features();
-  if (!linear || classifier.classes().size() > 2 || features > most) return {};
+  if (!plain_weights || classifier.classes().size() > 2 || features > most) return {};
   return pc::linear_planes(classifier).rightCols(features + 1);
 }
 
-std::string learner_text(const Request& request, const pc::Classifier& classifier) {
-  const pc::Settings& settings = request.settings;
-  const auto pick = [](auto choice, std::initializer_list<const char*> names) {
-    return std::string(std::data(names)[static_cast<std::size_t>(choice)]);
-  };
+std::string numbers_text(const pc::Classifier& classifier) {
+  const pc::Settings& settings = classifier.settings();
+  if (settings.bins > 0) return "numbers in " + counted(settings.bins, "bin");
+  if (settings.ranks) return "numbers as ranks";
+  return pick(settings.scale ? std::max(classifier.encoder().scaling(), pc::Scaling::Standard) : pc::Scaling::None,
+              {"unscaled", "numbers standardised", "columns scaled to at most 1",
+               "columns scaled to at most 1, then rows to length 1", "log counts times idf, rows of length 1"});
+}
+
+std::string learner_text(const pc::Classifier& classifier) {
+  const pc::Settings& settings = classifier.settings();
   const std::string form =
-      settings.kernel ? "dual, " + pick(settings.kernel->chosen.index(), {"linear", "polynomial", "RBF"}) + " kernel"
-                      : "primal";
-  return form + (classifier.classes().size() > 2 ? pick(settings.scheme, {", joint", ", one-vs-rest"}) : "") +
+      settings.kernel
+          ? "dual, " + pick(settings.kernel->chosen.index(), {"linear", "polynomial", "RBF", "Laplacian"}) + " kernel"
+          : "primal";
+  return form + (settings.landmarks > 0 ? " on " + counted(settings.landmarks, "landmark") : "") +
+         (classifier.classes().size() > 2 ? pick(settings.scheme, {", joint", ", one-vs-rest"}) : "") +
          pick(settings.options.order, {", cyclic", ", repeating", ", shuffled", ", random mistakes"}) +
-         pick(settings.options.keep, {", last weights", ", averaged", ", pocket", ", voted"}) +
-         pick(settings.scale ? std::max(classifier.encoder().scaling(), pc::Scaling::Standard) : pc::Scaling::None,
-              {"; unscaled", "; numbers standardised", "; columns scaled to at most 1",
-               "; columns scaled to at most 1, then rows to length 1"});
+         pick(settings.options.keep, {", last weights", ", averaged", ", pocket", ", voted"}) + "; " +
+         numbers_text(classifier) + (settings.relevance > 0 ? ", weighted" : "") +
+         (settings.whiten ? ", whitened" : "");
+}
+
+/// Whether several models were compared, or a tiny table's one was checked.
+bool shows_choice(const Request& request, const pc::Choice& choice) {
+  return request.choosing && !request.stream && choice.failure.empty();
+}
+
+void print_choice(const pc::Classifier& classifier) {
+  const pc::Choice& choice = classifier.choice();
+  Grid grid{
+      {choice.estimate ? "tried     on held-out rows" : "tried     on the training rows", "accuracy", "log loss", ""}};
+  for (pc::Index c = 0; const pc::Candidate& candidate : choice.tried) {
+    grid.push_back({"          " + candidate.name, percent(candidate.accuracy), decimals(candidate.log_loss),
+                    c++ == choice.winner ? "chosen" : ""});
+  }
+  print_grid(grid);
+  std::string options;
+  for (const std::string& word : arguments_for(classifier.settings()))
+    options.append(options.empty() ? "" : " ") += word;
+  print_line("options", options);
 }
 
 Notes inferred_notes(const pc::Encoder& encoder) {
@@ -89,11 +119,12 @@ void print_summary(const Request& request, const Outcome& outcome) {
   const pc::Classifier& classifier = outcome.classifier;
   const pc::Report& report = outcome.report;
   print_reading(request, outcome);
-  print_line("learner", learner_text(request, classifier));
+  if (shows_choice(request, classifier.choice())) print_choice(classifier);
+  print_line("learner", learner_text(classifier));
   print_line("training", std::string(report.converged ? "converged" : "not converged") + "; stopped by " +
                              std::string(pc::to_string(report.reason)) + " after " + counted(report.epochs, "epoch") +
                              ", " + counted(report.updates, "update") + ", " + counted(report.visits, "visit"));
-  if (const auto planes = few_planes(request, classifier, 8); planes && !request.settings.scale) {
+  if (const auto planes = few_planes(classifier, 8); planes && !classifier.settings().scale) {
     print_line("model", planes_text(*planes, "w") + "; above 0 is " + plain(classifier.classes()[1]));
   }
   const std::string on_training = "on " + counted(std::llround(outcome.training.rows()), "training row");
@@ -105,6 +136,7 @@ void print_summary(const Request& request, const Outcome& outcome) {
     print_line("", "new rows may do worse: --test, --holdout or --folds measure by how much");
   }
   if (!beats_guessing(outcome.judged())) print_line("", no_better);
+  if (outcome.test) print_probability_scores(*outcome.test);
   if (!request.model.empty()) print_line("saved", request.model);
   if (!request.plot.empty()) print_line("plot", request.plot);
   print_classes(outcome.judged());
@@ -143,12 +175,23 @@ Json summary_json(const Request& request, const Outcome& outcome) {
     json.update({{"test_accuracy", judged.accuracy()},
                  {"test_rows", std::llround(judged.rows())},
                  {"test_method", outcome.test_method}});
+    add_probability_scores(json, judged, "test_");
+  }
+  json["options"] = arguments_for(classifier.settings());
+  const pc::Choice& choice = classifier.choice();
+  for (pc::Index c = 0; shows_choice(request, choice) && c < choice.tried.ssize(); ++c) {
+    const pc::Candidate& candidate = choice.tried[c];
+    json["tried"].push_back({{"name", candidate.name},
+                             {"accuracy", candidate.accuracy},
+                             {"log_loss", candidate.log_loss},
+                             {"options", arguments_for(candidate.settings)},
+                             {"chosen", c == choice.winner}});
   }
   json.update({{"baseline", judged.baseline()},
                {"beats_baseline", beats_guessing(judged)},
                {"by_class", classes_json(judged)},
                {"warnings", outcome.warnings}});
-  if (const auto planes = few_planes(request, classifier, 1000)) {
+  if (const auto planes = few_planes(classifier, 1000)) {
     json.update({{"weights", std::vector(planes->data(), planes->data() + planes->size() - 1)},
                  {"bias", (*planes)(planes->size() - 1)}});
   }

@@ -14,18 +14,36 @@ std::string cell(const std::string& name, bool among_others) {
   return quoted + '"';
 }
 
+/// The same for a CSV file with a header, which a spreadsheet may open. An apostrophe keeps it from running a formula.
+std::string spreadsheet_cell(const std::string& name) {
+  const bool formula =
+      name.size() > 1 && std::string_view("=+-@").find(name[0]) != std::string_view::npos && !pc::parse_number(name);
+  return cell(formula ? "'" + name : name, true);
+}
+
+void write(const std::string& text) {
+  if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
+}
+
 /// A line for each of these rows.
 void print_answers(const Request& request, const pc::Classifier& classifier, const std::vector<std::string>& names,
                    const pc::Table& table, const pc::List<int>& rows) {
-  const Eigen::MatrixXd scores = request.scores ? classifier.scores(table, rows) : Eigen::MatrixXd(rows.ssize(), 0);
-  const Eigen::VectorXi ids = classifier.predict_ids(table, rows);
+  Eigen::MatrixXd numbers(rows.ssize(), 0);
+  Eigen::VectorXi ids(rows.ssize());
+  if (request.scores || request.probabilities) {
+    numbers = classifier.scores(table, rows);
+    for (pc::Index i = 0; i < ids.size(); ++i) ids[i] = pc::Classifier::id_of(numbers.row(i));
+    if (request.probabilities) numbers = classifier.calibration()->probabilities_batch(numbers);
+  } else {
+    ids = classifier.predict_ids(table, rows);
+  }
   std::string text;
   for (pc::Index i = 0; i < ids.size(); ++i) {
     text += names[static_cast<std::size_t>(ids[i])];
-    for (const double score : scores.row(i)) (text += ',') += pc::to_text(score);
+    for (const double value : numbers.row(i)) (text += ',') += pc::to_text(value);
     text += '\n';
   }
-  if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
+  write(text);
 }
 
 Json proof_json(const pc::Table& table, const pc::ClassSeparability& result) {
@@ -72,26 +90,88 @@ void print_proof(const pc::Table& table, const pc::ClassSeparability& result) {
   }
 }
 
+using Weights = std::vector<std::vector<pc::NamedWeight>>;
+
+const std::string& class_of(const pc::Classifier& classifier, const Weights& planes, std::size_t k) {
+  return classifier.classes().names()[planes.size() == 1 ? 1 : k];
+}
+
+/// An entry for each plane. The first also has the ranking of the columns.
+Json inspection_json(const pc::Classifier& classifier, const pc::Importance& importance, const Weights& planes) {
+  Json json = Json::array();
+  for (std::size_t k = 0; k < planes.size(); ++k) {
+    json.push_back({{"class", class_of(classifier, planes, k)}, {"weights", Json::array()}});
+    for (const auto& [feature, weight] : planes[k])
+      json.back()["weights"].push_back({{"feature", feature}, {"weight", weight}});
+  }
+  for (const auto& [column, log_loss, accuracy] : importance.columns) {
+    json[0]["columns"].push_back({{"column", column}, {"log_loss", log_loss}, {"accuracy", accuracy}});
+  }
+  return json;
+}
+
+void print_importance(const pc::Importance& importance) {
+  std::cout << "What the model loses when a column is shuffled, on "
+            << counted(importance.rows, importance.held_out ? "held-out row" : "training row") << ".\n\n";
+  Grid grid{{"column", "log loss", "accuracy"}};
+  for (const auto& [column, log_loss, accuracy] : importance.columns) {
+    grid.push_back({"  " + plain(column), decimals(log_loss), (accuracy < 0 ? "-" : "") + percent(std::abs(accuracy))});
+  }
+  print_grid(grid);
+}
+
+void print_weights(const pc::Classifier& classifier, const Weights& planes) {
+  const bool table = classifier.schema().format == pc::Format::Csv;
+  std::cout << "The change in the score "
+            << (classifier.settings().bins > 0 ? "across a bin"
+                : classifier.settings().ranks  ? "from a low rank to a high one"
+                : table                        ? "for one standard deviation of a number"
+                                               : "for a feature at its largest")
+            << (table ? ", or for a word being there.\n" : ".\n");
+  for (std::size_t k = 0; k < planes.size(); ++k) {
+    Grid grid{{"toward " + plain(class_of(classifier, planes, k)), "weight"}};
+    for (const auto& [feature, weight] : planes[k]) grid.push_back({"  " + plain(feature), number(weight, 4)});
+    std::cout << '\n';
+    print_grid(grid);
+  }
+}
+
+std::string size_text(pc::Index bytes) {
+  if (bytes < 1000) return counted(bytes, "byte");
+  return bytes < 999500 ? number(static_cast<double>(bytes) / 1e3, 3) + " kB"
+                        : number(static_cast<double>(bytes) / 1e6, 3) + " MB";
+}
+
 }  // namespace
 
 void predict(const Request& request) {
   const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
   std::vector<std::string> names;
-  for (const std::string& name : classifier.classes().names()) names.push_back(cell(name, request.scores));
+  std::string header = "prediction";
+  for (const std::string& name : classifier.classes().names()) {
+    names.push_back(request.probabilities ? spreadsheet_cell(name) : cell(name, request.scores));
+    (header += ',') += names.back();
+  }
   // With many classes, the scores of a whole chunk would take gigabytes.
-  const pc::Index rows_at_once = request.scores ? (1 << 18) / classifier.classes().size() : pc::limits::rows;
+  const pc::Index rows_at_once =
+      request.scores || request.probabilities ? (1 << 18) / classifier.classes().size() : pc::limits::rows;
   const pc::Input input(request.data);
   pc::UnknownValues unknown;
-  const pc::LeftOut left_out =
-      pc::Reader(input, classifier.read_options(false, request.read)).for_each([&](const pc::Table& chunk) {
-        unknown += classifier.encoder().unknown_values(chunk);
-        pc::List<int> rows;
-        for (pc::Index first = 0; first < chunk.size(); first += rows.ssize()) {
-          rows.resize(std::min(rows_at_once, chunk.size() - first));
-          std::iota(rows.begin(), rows.end(), static_cast<int>(first));
-          print_answers(request, classifier, names, chunk, rows);
-        }
-      });
+  pc::Reader reader(input, classifier.read_options(false, request.read));
+  if (request.probabilities) {
+    static_cast<void>(
+        classifier.probabilities(pc::Table(input.name(), classifier.schema())));  // An old model has none.
+    write(header + '\n');
+  }
+  const pc::LeftOut left_out = reader.for_each([&](const pc::Table& chunk) {
+    unknown += classifier.encoder().unknown_values(chunk);
+    pc::List<int> rows;
+    for (pc::Index first = 0; first < chunk.size(); first += rows.ssize()) {
+      rows.resize(std::min(rows_at_once, chunk.size() - first));
+      std::iota(rows.begin(), rows.end(), static_cast<int>(first));
+      print_answers(request, classifier, names, chunk, rows);
+    }
+  });
   warn(later_file_notes(input.name(), left_out, unknown));
 }
 
@@ -106,6 +186,7 @@ void evaluate(const Request& request) {
               {"accuracy", result.accuracy()},
               {"baseline", result.baseline()},
               {"by_class", classes_json(result)}};
+    add_probability_scores(json, result, "");
     for (std::size_t i = 0; labels.size() <= 1000 && i < labels.size(); ++i) {
       for (const int predicted : labels) {
         json["confusion"][i].push_back(std::llround(result.confusion.count(labels[i], predicted)));
@@ -115,6 +196,7 @@ void evaluate(const Request& request) {
   }
   print_line("accuracy", accuracy_text(result, "on " + counted(std::llround(result.rows()), "row")));
   if (!beats_guessing(result)) print_line("", no_better);
+  print_probability_scores(result);
   print_classes(result);
   if (labels.size() > 40) {
     return print_line("\n", "the confusion matrix is too wide to print: --json gives it for up to 1000 classes");
@@ -158,34 +240,23 @@ void check(const Request& request) {
 
 void inspect(const Request& request) {
   const pc::Classifier classifier = pc::Classifier::load(request.model);
-  const auto planes = pc::largest_weights(classifier, request.top == 0 ? pc::limits::features : request.top);
-  Json json = Json::array();
-  if (!request.json) {
-    std::cout << "The change in the score for "
-              << (classifier.schema().format == pc::Format::Csv
-                      ? "one standard deviation of a number, or for a word being there"
-                      : "a feature at its largest")
-              << ".\n";
-  }
-  for (std::size_t k = 0; k < planes.size(); ++k) {
-    const std::string& name = classifier.classes().names()[planes.size() == 1 ? 1 : k];
-    Grid grid{{"toward " + plain(name), "weight"}};
-    json.push_back({{"class", name}, {"weights", Json::array()}});
-    for (const auto& [feature, weight] : planes[k]) {
-      grid.push_back({"  " + plain(feature), number(weight, 4)});
-      json.back()["weights"].push_back({{"feature", feature}, {"weight", weight}});
-    }
-    if (request.json) continue;
-    std::cout << '\n';
-    print_grid(grid);
-  }
-  if (request.json) print(json);
+  const pc::Index top = request.top == 0 ? pc::limits::features : request.top;
+  pc::Importance importance = classifier.importance();
+  importance.columns.resize(std::min(top, importance.columns.ssize()));
+  Weights planes(classifier.classes().size() == 2 ? 1 : classifier.classes().names().size());
+  const bool has_weights = pc::is_linear(classifier) || importance.columns.empty();  // With neither, that throws.
+  if (has_weights) planes = pc::largest_weights(classifier, top);
+  if (request.json) return print(inspection_json(classifier, importance, planes));
+  if (!importance.columns.empty()) print_importance(importance);
+  if (!importance.columns.empty() && has_weights) std::cout << '\n';
+  if (has_weights) print_weights(classifier, planes);
 }
 
 void export_model(const Request& request) {
-  const std::string header = pc::export_header(pc::Classifier::load(request.model), request.name_space);
-  if (!request.output.empty()) return pc::write_file(request.output, header);
-  std::cout << header;
+  const pc::ExportedHeader header = pc::exported(pc::Classifier::load(request.model), request.name_space);
+  request.output.empty() ? write(header.text) : pc::write_file(request.output, header.text);
+  std::cerr << "perceptron: the header is " << size_text(std::ssize(header.text)) << " of source, and its arrays take "
+            << size_text(header.constant_bytes) << " in a program\n";
 }
 
 }  // namespace cli

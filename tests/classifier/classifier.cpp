@@ -4,14 +4,9 @@
 #include <perceptron/classifier.hpp>
 #include <set>
 
-#include "../test.hpp"
+#include "../io/tables.hpp"
 
 namespace {
-
-pc::Table read(const std::string& text, const pc::ReadOptions& options = {}) {
-  std::istringstream in(text);
-  return pc::read_table(in, options);
-}
 
 Values encoded(const pc::Classifier& classifier, const std::string& text) {
   const pc::Table table = read(text, classifier.read_options(false));
@@ -257,7 +252,7 @@ TEST_CASE("streaming in file order gives the model that training in memory does"
 TEST_CASE("a file sorted by class streams well, and a pipe gives what the file gives") {
   const std::string text = text_of(Sample<double>(1, 6000, 8, 3), true, true);
   const TemporaryFile file(text);
-  pc::Classifier classifier;
+  pc::Classifier classifier(pc::Settings{});
   classifier.fit(read(text));
   const double in_memory = classifier.evaluate(read(text)).accuracy();
   CHECK(pc::fit_stream(classifier, file.path, {}, {.chunk_bytes = 20000}).training.accuracy() > in_memory - 0.015);
@@ -283,10 +278,11 @@ TEST_CASE("a file sorted by class streams well, and a pipe gives what the file g
 TEST_CASE("a stored Step keeps the planes of its moment") {
   std::vector<pc::Step> steps;
   std::vector<Values> planes;
-  pc::Classifier().fit(read(text_of(Sample<double>(1, 30, 3), true)), pc::Watch{.update = [&](const pc::Step& step) {
-                         steps.push_back(step);
-                         planes.push_back(values(step.planes()));
-                       }});
+  pc::Classifier(pc::Settings{})
+      .fit(read(text_of(Sample<double>(1, 30, 3), true)), pc::Watch{.update = [&](const pc::Step& step) {
+             steps.push_back(step);
+             planes.push_back(values(step.planes()));
+           }});
   REQUIRE(steps.size() > 2);
   for (std::size_t i = 0; i < steps.size(); ++i) REQUIRE(values(steps[i].planes()) == planes[i]);
 }

@@ -96,7 +96,8 @@ TEST_CASE("version 1 files of each kind open whole, and not when cut short at an
 
 // Each NAME.scores is what the release that wrote NAME.model printed for NAME.rows.
 TEST_CASE("a Classifier of any version gives the scores that it gave when it was saved, also once saved again") {
-  for (const std::string name : {"words.v1", "unscaled.v1", "kernel.v1", "sparse.v1", "kinds.v2", "packed.v2"}) {
+  for (const std::string name : {"words.v1", "unscaled.v1", "kernel.v1", "sparse.v1", "kinds.v2", "packed.v2",
+                                 "bins.v3", "whitened.v3", "narrow.v3", "idf.v3"}) {
     CAPTURE(name);
     const auto loaded = load_whole_only<pc::Classifier>(fixture(name, ".model"));
     for (const pc::Classifier& classifier : {loaded, round_trip(loaded)}) {
@@ -111,10 +112,12 @@ TEST_CASE("a Classifier of any version gives the scores that it gave when it was
       REQUIRE(std::ssize(expected) == scores.size());
       const Eigen::VectorXd gaps =
           scores.reshaped<Eigen::RowMajor>() - Eigen::Map<Eigen::VectorXd>(expected.data(), scores.size());
-      // Kernel values may differ between builds in their last bits.
-      CHECK(gaps.cwiseAbs().maxCoeff() <= (classifier.settings().kernel ? 1e-12 : 0));
+      // Kernel values and logarithms may differ between builds in their last bits.
+      const pc::Settings& settings = classifier.settings();
+      CHECK(gaps.cwiseAbs().maxCoeff() <= (settings.compact ? 1e-5 : settings.kernel || settings.idf ? 1e-12 : 0));
     }
   }
+  CHECK_THROWS_WITH(parse<pc::Classifier>(fixture("classifier")).probabilities({"1", "red"}), says("train it again"));
   CHECK_FALSE(parse<pc::Classifier>(fixture("unscaled")).settings().scale);
   CHECK(parse<pc::Classifier>(fixture("unscaled")).settings().scheme == pc::Multiclass::OneVsRest);
 }
@@ -133,7 +136,7 @@ TEST_CASE("each kind of damage has its message") {
     std::string text = fixture("perceptron");
     return parse<pc::Perceptron<double, 2>>(text.replace(text.find(from), from.size(), to));
   };
-  CHECK_THROWS_WITH(damaged("model 1", "model 3"), says("needs a newer perceptron"));
+  CHECK_THROWS_WITH(damaged("model 1", "model 99"), says("needs a newer perceptron"));
   CHECK_THROWS_WITH(damaged("dense 2", "dense 3"), says("line 13: the model file is damaged: the count"));
   CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 1 1"), says("more values"));
   CHECK_THROWS_WITH(damaged("dense 2 1 1", "dense 2 1 nan"), says("expected a number"));

@@ -1,5 +1,7 @@
 // Probabilities from the scores of a core model.
 
+#include <perceptron/models/roc.hpp>
+
 #include "../test.hpp"
 
 TEST_CASE("calibration finds the sharpness that made the labels") {
@@ -43,4 +45,22 @@ TEST_CASE("probabilities keep the order of the scores, and are never certain or 
   };
   CHECK(loss(1) < std::min(loss(0.95), loss(1.05)));
   CHECK_THROWS_WITH(pc::calibrate(model, Sample<double>(1, 50, 5, 6).dense()), says("not one of the model's 4"));
+}
+
+TEST_CASE("the area under the ROC curve counts ties half, and hardly moves when scores are pooled") {
+  pc::RocCurve few;
+  few.add(2, true);
+  CHECK_FALSE(few.area());
+  few.add(1, true);
+  few.add(1, false);
+  few.add(0, false);
+  CHECK(few.area() == 0.875);
+
+  // The class's scores are uniform from 0.5 to 1.5, and the others' from 0 to 1.
+  pc::RocCurve many;
+  pc::detail::Random random(1);
+  for (int i = 0; i < 600000; ++i)
+    many.add(static_cast<double>(random.below(1 << 30)) / (1 << 30) + 0.5 * (i % 2), i % 2 == 1);
+  CHECK(many.area().value() == Approx(0.875).margin(0.002));
+  CHECK(many.points().size() <= 1 + (1U << 18U));
 }

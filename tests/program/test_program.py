@@ -1,8 +1,11 @@
 """The program as its users call it. Arguments: the program, a C++ compiler, and then unittest's own."""
 
+import csv
 import json
+import math
 import os
 import pathlib
+import random
 import resource
 import signal
 import socket
@@ -17,6 +20,14 @@ IRIS = pathlib.Path(__file__).parents[2] / "examples/data/iris.csv"
 DATA = pathlib.Path(os.environ.get("PERCEPTRON_DATA") or "/nowhere")
 TEXTBOOK = ["--no-scale", "--order", "cyclic", "--keep", "last"]
 THREE_ROWS = "3 3 +1\n4 3 +1\n1 1 -1\n"
+
+
+def rings(count, seed=0, classes=2):
+    """The class goes by the distance of (x, y) from the origin, with some noise. The word tells nothing."""
+    draw = random.Random(seed)
+    points = [(round(draw.gauss(0, 1), 3), round(draw.gauss(0, 1), 3)) for _ in range(count)]
+    ring = lambda x, y: ["in", "out", "far"][min(int(abs(math.hypot(x, y) + draw.gauss(0, 0.2)) / 1.1), classes - 1)]
+    return "x,y,word,ring\n" + "".join(f"{x},{y},{draw.choice(['red', 'blue'])},{ring(x, y)}\n" for x, y in points)
 
 
 class Base(unittest.TestCase):
@@ -39,7 +50,7 @@ class Base(unittest.TestCase):
         self.run_program("export", "--model", self.model, "-o", self.folder / "model.h")
         body = "".join(f'{{ {call} printf("%d\\n", k); }}\n' for call in calls)
         source = self.folder / "main.cpp"
-        source.write_text(f'#include "model.h"\n#include <stdio.h>\nint main() {{\n{body}}}\n')
+        source.write_text(f'#include "model.h"\n#include <math.h>\n#include <stdio.h>\nint main() {{\n{body}}}\n')
         flags = ["-std=c++11", "-Wall", "-Wextra", "-Werror"]
         subprocess.run([COMPILER, *flags, source, "-o", self.folder / "main"], check=True)
         return [int(k) for k in subprocess.check_output([self.folder / "main"]).split()]
@@ -66,7 +77,10 @@ class Own(Base):
         nand = self.json("train", "-", text="0,0,1\n0,1,1\n1,0,1\n1,1,0\n")
         self.assertEqual((nand["converged"], nand["train_accuracy"]), (True, 1))
         xor = "0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
-        self.assertFalse(self.json("train", "-", text=xor)["converged"])
+        self.assertFalse(self.json("train", "-", "--form", "primal", text=xor)["converged"])
+        parity = "".join(",".join(f"{i:06b}") + f",{'even' if f'{i:b}'.count('1') % 2 == 0 else 'odd'}\n" for i in range(64))
+        for table in xor, parity:
+            self.assertEqual(self.json("train", "-", text=table)["train_accuracy"], 1)
         for kernel in "poly", "rbf":
             self.assertTrue(self.json("train", "-", "--kernel", kernel, text=xor)["converged"])
         check = self.json("check", "-", text="a,b,y\n" + xor)
@@ -84,6 +98,45 @@ class Own(Base):
         result = self.json("train", IRIS)
         self.assertEqual((result["test_method"], result["label"]), ("by 5-fold cross-validation", "species"))
         self.assertEqual(self.json("train", IRIS, "--holdout", 0.2)["train_rows"], 120)
+
+    def test_the_options_shown_train_the_same_model(self):
+        again = self.folder / "again"
+        for text, given in ((rings(300), ["--seed", 3, "--balanced"]), (rings(13000), ["--epochs", 2]), (IRIS.read_text(), []),
+                            (rings(60), ["--kernel", "poly", "--degree", 3, "--keep", "vote", "--consecutive", 9, "--rate", 0.1])):
+            result = self.json("train", "-", "--model", self.model, *given, text=text)
+            self.assertEqual("tried" in result, "--kernel" not in given)
+            self.assertNotIn("tried", self.json("train", "-", "--model", again, *result["options"], text=text))
+            self.assertEqual(again.read_text(), self.model.read_text(), result["options"])
+        summary = self.run_program("train", "-", "--threads", 1, text=rings(300))
+        self.assertRegex(summary, r"(?s)tried .* linear .*chosen\n.*options   --kernel .*log loss .*ROC AUC")
+
+    def test_probabilities_give_the_log_loss_and_the_area_that_eval_reports(self):
+        plot = self.folder / "plot.svg"
+        self.run_program("train", "-", "--model", self.model, "--plot", plot, text=rings(300).replace(",in", ",=in"))
+        self.assertIn("ROC curve", plot.read_text())
+        later = rings(200, seed=1).replace(",in", ",=in")
+        header, *rows = csv.reader(self.run_program("predict", "-", "--model", self.model, "--probabilities", text=later).splitlines())
+        self.assertEqual(header, ["prediction", "'=in", "out"])
+        pairs = [(float(row[2]), line.endswith("out")) for row, line in zip(rows, later.splitlines()[1:], strict=True)]
+        self.assertEqual([row[0] == "out" for row in rows], [p > 0.5 for p, _ in pairs])
+        result = self.json("eval", "-", "--model", self.model, text=later)
+        self.assertAlmostEqual(result["log_loss"], -sum(math.log(p if out else 1 - p) for p, out in pairs) / 200)
+        wins = [(p > q) + (p == q) / 2 for p, out in pairs if out for q, other in pairs if not other]
+        self.assertAlmostEqual(result["roc_auc"], sum(wins) / len(wins))
+        self.assertEqual({c["column"] for c in self.json("inspect", "--model", self.model)[0]["columns"][:2]}, {"x", "y"})
+
+    def test_exported_bins_and_kernels_predict_as_the_program_does(self):
+        lines = [line.split(",") for line in rings(150, classes=3).splitlines()[1:]]
+        table = "".join(f"{x},{y if i % 9 else ''},{w},{c}\n" for i, (x, y, w, c) in enumerate(lines))
+        rows = [f'double x[] = {{{x}, {y if i % 9 else "NAN"}, model::word(2, "{w}")}}; int k = model::predict(x);' for i, (x, y, w, _) in enumerate(lines)]
+        pairs = "".join(f"{c == 'in'} 1:{x} 3:{y}\n" for x, y, _, c in lines)
+        entries = [f"double x[] = {{{x}, {y}}}; int at[] = {{1, 3}}; int k = model::predict(x, 2, at);" for x, y, _, _ in lines]
+        for text, calls, options in ((table, rows, "--bins 8 --relevance 1"), (table, rows, "--kernel rbf --whiten --ranks --landmarks 40"),
+                                     (table, rows, "--kernel poly"), (pairs, entries, "--kernel laplacian --compact --ranks --relevance 1"),
+                                     (pairs, entries, "--kernel rbf"), (pairs, entries, "--bins 8"), (pairs, entries, "--idf")):
+            classes = self.json("train", "-", "--model", self.model, "--margin", 1, *options.split(), text=text)["classes"]
+            expected = self.run_program("predict", "-", "--model", self.model, text=text).split()
+            self.assertEqual([classes[k] for k in self.exported_predictions(calls)], expected, options)
 
     def test_names_stay_text(self):
         names = ['a "b", <c> & */ ??/ \\', "线\n条"]
@@ -245,10 +298,22 @@ class Files(Base):
 
 class Public(Base):
     def test_accuracy_with_no_options(self):
-        for train, test, least in (("a9a", "a9a.t", 0.845), ("news20", "news20.t", 0.815), ("dna.scale", "dna.scale.t", 0.94),
-                                   ("pendigits", "pendigits.t", 0.9), ("svmguide1", "svmguide1.t", 0.95),
-                                   ("optdigits.tra", "optdigits.tes", 0.945)):
+        for train, test, least in (("a9a", "a9a.t", 0.848), ("news20", "news20.t", 0.86), ("dna.scale", "dna.scale.t", 0.945),
+                                   ("pendigits", "pendigits.t", 0.97), ("svmguide1", "svmguide1.t", 0.963),
+                                   ("optdigits.tra", "optdigits.tes", 0.97)):
             self.assertGreaterEqual(self.json("train", DATA / train, "--test", DATA / test)["test_accuracy"], least, train)
+
+    def test_tables_with_no_options(self):
+        results = []
+        for path in sorted((DATA / "tables").glob("*.csv")):
+            header, *lines = path.read_text().splitlines(keepends=True)
+            for fold in range(3):
+                (self.folder / "test").write_text(header + "".join(lines[fold::3]))
+                text = header + "".join(line for i, line in enumerate(lines) if i % 3 != fold)
+                results.append(self.json("train", "-", "--test", self.folder / "test", text=text))
+        self.assertEqual(len(results), 72)
+        self.assertGreater(sum(result["test_accuracy"] for result in results) / 72, 0.895)
+        self.assertLess(sum(result["test_log_loss"] for result in results) / 72, 0.25)
 
     def test_files_as_published(self):
         folder = DATA / "as-published"
@@ -263,9 +328,9 @@ class Public(Base):
         self.assertGreaterEqual(results["titanic_train.csv"]["test_accuracy"], 0.78)
         self.assertEqual(len(self.run_program("predict", folder / "titanic_test.csv", "--model", self.folder / "titanic_train.csv").split()), 418)
         self.assertEqual((results["telco.csv"]["ids"], results["glass.data"]["ids"]), (["customerID"], ["column 1"]))
-        self.assertLess(results["glass.data"]["test_accuracy"], 0.75)
+        self.assertLess(results["glass.data"]["test_accuracy"], 0.85)  # The id, which is sorted by class, would give over 0.95.
         adult = self.json("train", folder / "adult.data", "--test", folder / "adult.test")
-        self.assertEqual((adult["rows"], adult["test_rows"], adult["test_accuracy"] >= 0.85), (32561, 16281, True))
+        self.assertEqual((adult["rows"], adult["test_rows"], adult["test_accuracy"] >= 0.865), (32561, 16281, True))
         self.assertIn("latest", self.json("train", DATA / "air.csv")["test_method"])
 
     def test_sonar_converges(self):

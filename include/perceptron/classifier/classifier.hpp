@@ -1,13 +1,8 @@
 #pragma once
 
-#include <unordered_map>
-
-#include "../features/survey.hpp"
 #include "../io/model_file.hpp"
 #include "../io/reader.hpp"
-#include "evaluation.hpp"
-#include "settings.hpp"
-#include "split.hpp"
+#include "choice.hpp"
 
 namespace perceptron {
 
@@ -15,38 +10,69 @@ namespace detail {
 class StreamTrainer;
 }  // namespace detail
 
-/// A model for a table as people have it: class names, columns with their encoding and scaling, and one of the four
-/// models. With two classes the model is binary, and the second name is its +1.
+/// A model for a table as people have it: class names, columns with their encoding, a perceptron, and the probabilities
+/// of its scores. With two classes the perceptron is binary, and the second name is its +1.
 class Classifier {
  public:
-  using Model = std::variant<Perceptron<double>, MulticlassPerceptron<double>, DualPerceptron<double, kernel::Any>,
-                             MulticlassDualPerceptron<double, kernel::Any>>;
+  using Model = AnyModel;
 
+  /// Each `fit` chooses the features and the learner, by trying several on held-out rows.
   Classifier() = default;
-  explicit Classifier(Settings settings) : settings_(std::move(settings)) {}
+  static Classifier choosing(const ChoiceOptions& options) {
+    Classifier classifier(detail::plain_settings(options));
+    classifier.choosing_ = options;
+    return classifier;
+  }
+  /// Each `fit` does what the settings say.
+  explicit Classifier(Settings settings) : choosing_(std::nullopt) { fitted_.trained.settings = std::move(settings); }
 
   /// Learns the encoding and the model from the table's rows. (A template, so that a program which only loads and
   /// predicts compiles no training.)
   template <std::derived_from<Table> Rows>
   Report fit(const Rows& table, const Watch& watch = {}) {
-    return fit_rows(table, detail::all_rows(table), watch);
+    return fit(table, detail::all_rows(table), watch);
   }
   /// The same from some rows only, such as a Split's `train`.
   template <std::derived_from<Table> Rows>
   Report fit(const Rows& table, const List<int>& rows, const Watch& watch = {}) {
-    return fit_rows(table, checked_rows(table, rows), watch);
+    detail::Chooser<Table> chooser(table, checked_rows(table, rows), watch);
+    detail::Fitted next;
+    const Report report = choosing_ ? chooser.choose(*choosing_, next) : chooser.follow(settings(), next);
+    fitted_ = std::move(next);
+    return report;
+  }
+
+  /// An untrained Classifier that will train as this one does, on so many threads.
+  Classifier untrained(int threads) const {
+    Classifier fresh = choosing_ ? choosing(*choosing_) : Classifier(settings());
+    fresh.fitted_.trained.settings.options.threads = threads;
+    if (choosing_) fresh.choosing_->threads = threads;
+    return fresh;
   }
 
   /// The class of one row of raw values, in the order of `schema().features()`: {"Dream", 39.1, "NA"}. For an svmlight
   /// model the values are "index:value", or numbers of which the first has index 1.
   const std::string& predict(std::span<const Value> values) const {
-    return classes()[ids_of(encoder().encode(values))[0]];
+    Encoder::Features features = encoder().encode(values);
+    return classes()[trained().ids(features)[0]];
   }
   const std::string& predict(std::initializer_list<Value> values) const { return predict(std::span(values)); }
   template <std::convertible_to<Value> Cell>
   const std::string& predict(const std::vector<Cell>& cells) const {
     const std::vector<Value> values(cells.begin(), cells.end());
     return predict(std::span(values));
+  }
+
+  /// The probability of each of `classes()`, for such a row.
+  Vector<double> probabilities(std::span<const Value> values) const {
+    Encoder::Features features = encoder().encode(values);
+    return calibrated().probabilities(trained().scores(features).row(0));
+  }
+  Vector<double> probabilities(std::initializer_list<Value> values) const { return probabilities(std::span(values)); }
+  template <std::convertible_to<Value> Cell>
+  Vector<double> probabilities(const std::vector<Cell>& cells) const {
+    const std::vector<Value> values(cells.begin(), cells.end());
+    return probabilities(std::span(values));
   }
 
   /// The class of each row of a file, with or without its labels.
@@ -62,10 +88,10 @@ class Classifier {
   /// a whole table, it throws if one column holds the values of another.
   Vector<int> predict_ids(const Table& table) const {
     encoder().unknown_values(table);
-    return ids_of(encoder_.encode(table));
+    return trained().ids(table, detail::all_rows(table));
   }
   Vector<int> predict_ids(const Table& table, const List<int>& rows) const {
-    return ids_of(encoder().encode(table, checked_rows(table, rows)));
+    return trained().ids(table, checked_rows(table, rows));
   }
 
   /// One score a row, above 0 for the second class; with more classes, one for each.
@@ -74,9 +100,22 @@ class Classifier {
     return scores(table, detail::all_rows(table));
   }
   Matrix<double> scores(const Table& table, const List<int>& rows) const {
-    return std::visit(
-        [](const auto& model, const auto& store) { return Matrix<double>(model.decision_batch(store.matrix())); },
-        model_, encoder().encode(table, checked_rows(table, rows)));
+    return trained().scores(table, checked_rows(table, rows));
+  }
+
+  /// The number in `classes()` of the class that such a row of scores predicts.
+  template <EigenVector Scores>
+  static int id_of(const Scores& scores) {
+    return std::max(detail::predicted_label(scores), 0);
+  }
+
+  /// A row of probabilities for each row, in the order of `classes()`.
+  template <std::derived_from<Table> Rows>
+  Matrix<double> probabilities(const Rows& table) const {
+    return calibrated().probabilities_batch(scores(table));
+  }
+  Matrix<double> probabilities(const Table& table, const List<int>& rows) const {
+    return calibrated().probabilities_batch(scores(table, rows));
   }
 
   Evaluation evaluate(const Table& table) const {
@@ -88,18 +127,11 @@ class Classifier {
   Evaluation evaluate(const Table& table, const List<int>& rows) const {
     detail::require_labels(table);
     Evaluation evaluation{classes()};
-    const List<int> ids = evaluation.classes.merge(table.schema.classes);
-    const Vector<int> predicted = predict_ids(table, rows);
-    std::unordered_map<Index, double> pairs;  // counted first, which is quicker than telling the matrix of each row
-    for (Index at = 0; at < rows.ssize(); ++at) {
-      ++pairs[ids[table.class_ids[rows[at]]] * limits::classes + predicted[at]];
-    }
-    for (const auto& [pair, count] : pairs) {
-      evaluation.confusion.add(static_cast<int>(pair / limits::classes), static_cast<int>(pair % limits::classes),
-                               count);
-    }
-    const auto majority = std::max_element(class_rows_.begin(), class_rows_.end()) - class_rows_.begin();
-    evaluation.majority_rows = evaluation.confusion.rows(static_cast<int>(majority));
+    trained().encode_in_parts(table, checked_rows(table, rows), [&](feature::Rows part, Encoder::Features& features) {
+      detail::ScoredRows scored = trained().truth(table, part);
+      scored.scores = trained().scores(features);
+      detail::add_rows(evaluation, trained(), calibration(), table, part, scored);
+    });
     return evaluation;
   }
   Evaluation evaluate_file(const Input& input, const ReadOptions& options = {}) const {
@@ -126,18 +158,23 @@ class Classifier {
     return options;
   }
 
-  const Encoder& encoder() const {
-    detail::require_trained(!class_rows_.empty());
-    return encoder_;
-  }
+  const Encoder& encoder() const { return trained().encoder; }
   const Schema& schema() const { return encoder().schema(); }
   const Vocabulary& classes() const { return schema().classes; }
-  const Model& model() const { return model_; }
-  /// What `fit` will use. A loaded Classifier has those that it was trained with.
-  const Settings& settings() const { return settings_; }
+  const Model& model() const { return fitted_.trained.model; }
+  /// Those that it was given, or that its model was trained with. Given to a new Classifier, they train the same model.
+  const Settings& settings() const { return fitted_.trained.settings; }
+  /// What the latest `fit` tried, and the accuracy that it expects. It is not saved.
+  const Choice& choice() const { return fitted_.choice; }
+  /// A model from a file of version 1 or 2 has none, and an empty Importance.
+  const std::optional<Calibration>& calibration() const { return fitted_.calibration; }
+  const Importance& importance() const { return fitted_.importance; }
   /// The training rows of each class, and the cells that they lacked.
-  const std::vector<Count>& class_rows() const { return class_rows_; }
-  Count missing_cells() const { return missing_cells_; }
+  const std::vector<Count>& class_rows() const { return fitted_.trained.class_rows; }
+  Count missing_cells() const { return fitted_.trained.missing_cells; }
+
+  /// The model as a plain value, for the library's own files.
+  friend const detail::Trained& contents_of(const Classifier& classifier) { return classifier.trained(); }
 
   void save(const std::filesystem::path& path) const { perceptron::save(*this, path); }
   static Classifier load(const Input& input, int threads = 1) {
@@ -151,13 +188,6 @@ class Classifier {
  private:
   friend detail::StreamTrainer;
 
-  /// Rows as the models take them.
-  struct Encoded {
-    Encoder::Features features;
-    List<int> labels;
-    List<double> weights;
-  };
-
   static feature::Rows checked_rows(const Table& table, const List<int>& rows) {
     for (const int row : rows) {
       if (row < 0 || row >= table.size()) detail::fail("row ", row, " is not one of the table's ", table.size());
@@ -165,104 +195,16 @@ class Classifier {
     return rows;
   }
 
-  bool binary() const { return classes().size() == 2; }
-
-  void learn_columns(const detail::TableSurvey& survey) {
-    encoder_ = survey.fit(settings_.scale);
-    class_rows_ = survey.rows_of(encoder_.schema().classes);
-    missing_cells_ = survey.missing_cells();
+  const detail::Trained& trained() const {
+    detail::require_trained(!class_rows().empty());
+    return fitted_.trained;
   }
 
-  /// Every row must be of a class that `learn_columns` saw.
-  void encode(const Table& table, feature::Rows rows, Encoded& encoded) const {
-    encoder_.encode(table, rows, encoded.features);
-    const List<int> ids = table.schema.classes.numbers_in(classes());
-    const auto total = static_cast<double>(std::accumulate(class_rows_.begin(), class_rows_.end(), Count{0}));
-    encoded.labels.clear();
-    encoded.weights.clear();
-    for (const int row : rows) {
-      const int id = ids[table.class_ids[row]];
-      if (id < 0) detail::fail(table.source, " changed while it was being read");
-      encoded.labels.push_back(binary() ? 2 * id - 1 : id);
-      encoded.weights.push_back(settings_.balanced ? total / static_cast<double>(classes().size() * class_rows_[id])
-                                                   : 1);
-    }
-  }
-
-  /// The untrained model that the settings ask for.
-  Model make_model(double mean_squares) const {
-    const Settings& s = settings_;
-    if (!binary() && (!s.start.empty() || s.start_bias != 0)) {
-      detail::fail("starting weights and bias are for two classes, but there are ", classes().size());
-    }
-    if (s.kernel) {
-      if (!s.start.empty()) {
-        detail::fail("the dual form starts from alpha = 0: it takes a starting bias, but no weights");
-      }
-      kernel::Any chosen = *s.kernel;
-      std::visit(
-          [&](auto& k) {
-            if constexpr (requires { k.gamma; }) {
-              k.gamma = k.gamma != 0 ? k.gamma : mean_squares > 0 ? 1 / mean_squares : 1;
-            }
-          },
-          chosen.chosen);
-      if (binary()) return DualPerceptron<double, kernel::Any>(chosen, s.start_bias, s.options);
-      return MulticlassDualPerceptron<double, kernel::Any>(s.scheme, chosen, s.options);
-    }
-    if (!binary()) {
-      return MulticlassPerceptron<double>(s.scheme, Shape{classes().size(), encoder_.dimension()}, s.options);
-    }
-    if (!s.start.empty() && std::ssize(s.start) != encoder_.features()) {
-      detail::fail("there are ", s.start.size(), " starting weights for ", encoder_.features(), " features");
-    }
-    if (s.start.empty() && s.start_bias == 0) return Perceptron<double>(s.options);
-    std::vector<double> start(static_cast<std::size_t>(encoder_.dimension()));
-    std::copy_backward(s.start.begin(), s.start.end(), start.end());
-    return Perceptron<double>(start, s.start_bias, s.options);
-  }
-
-  template <class Rows>
-  Report fit_rows(const Rows& table, feature::Rows rows, const Watch& watch) {
-    Split split;
-    if (settings_.patience) {
-      split = detail::holdout_of(table, rows, 0.1, settings_.options.seed);
-      rows = split.train;
-    }
-    detail::TableSurvey survey(table);
-    survey.add(table, rows);
-    Classifier next(settings_);
-    next.learn_columns(survey);
-    Encoded train;
-    Encoded held;
-    next.encode(table, rows, train);
-    next.encode(table, split.test, held);
-
-    const Report report = std::visit(
-        [&]<class OwnStore>(const OwnStore& store) {
-          const double squares =
-              settings_.kernel ? detail::DenseRow<double>(store.values.data(), store.values.ssize()).squaredNorm() : 0;
-          next.model_ = next.make_model(squares / static_cast<double>(rows.size()));
-          const auto data = view(store.matrix(), train.labels, train.weights);
-          const auto held_data = view(std::get<OwnStore>(held.features).matrix(), held.labels, held.weights);
-          return std::visit(
-              [&](auto& model) {
-                return model.fit(data, detail::SettingsPolicy(settings_, held_data), detail::update_relay(watch, rows),
-                                 detail::epoch_relay(watch, rows));
-              },
-              next.model_);
-        },
-        train.features);
-    *this = std::move(next);
-    return report;
-  }
-
-  Vector<int> ids_of(const Encoder::Features& features) const {
-    Vector<int> ids = std::visit(
-        [](const auto& model, const auto& store) -> Vector<int> { return model.predict_batch(store.matrix()); }, model_,
-        features);
-    if (binary()) ids = ids.cwiseMax(0);
-    return ids;
+  const Calibration& calibrated() const {
+    static_cast<void>(trained());
+    if (!calibration())
+      detail::fail("this model was saved by a release that had no probabilities: train it again to get them");
+    return *calibration();
   }
 
   Evaluation evaluate_all(const Table& table) const {
@@ -283,11 +225,8 @@ class Classifier {
                  detail::shown_list(classes().names(), 8));
   }
 
-  Settings settings_;
-  Encoder encoder_;
-  List<Count> class_rows_;
-  Count missing_cells_ = 0;
-  Model model_;
+  std::optional<ChoiceOptions> choosing_ = ChoiceOptions{};
+  detail::Fitted fitted_;
 };
 
 }  // namespace perceptron

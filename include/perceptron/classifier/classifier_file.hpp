@@ -96,6 +96,24 @@ void transfer_classifier_settings(Archive& archive, SettingsT& settings) {
     policy = stop::MaxUpdates{count};
   });
   transfer_optional(archive, "patience", settings.patience, Count{1}, [&](Count& epochs) { archive.value(epochs); });
+  if (archive.version() < 3) return;
+  archive.field("bins-ranks-idf", settings.bins, settings.ranks, settings.idf);
+  archive.field("relevance", settings.relevance);
+  archive.field("compact-whiten-landmarks", settings.compact, settings.whiten, settings.landmarks);
+  checked(settings);
+}
+
+/// What the held-out rows showed.
+template <class Archive, class FittedT>
+void transfer_findings(Archive& archive, FittedT& fitted) {
+  transfer_optional(archive, "sharpness", fitted.calibration, Calibration{}, [&](Calibration& calibration) {
+    archive.value(calibration.sharpness);
+    archive.require(calibration.sharpness > 0, "the sharpness is not positive");
+  });
+  archive.field("ranked-on", fitted.importance.rows, fitted.importance.held_out);
+  archive.count("ranked", fitted.importance.columns);
+  for (auto& column : fitted.importance.columns)
+    archive.field("loses", column.column, column.log_loss, column.accuracy);
 }
 
 /// Version 1 saved no Settings. These are what its model shows of them.
@@ -112,44 +130,50 @@ Settings settings_of(const Model& model, const Encoder& encoder) {
 
 template <class Archive, class Self>
 void Classifier::transfer(Archive& archive, Self& self) {
-  bool has_settings = true;
   if constexpr (Archive::loading) {
-    has_settings = archive.version() >= 2;
-    self = Classifier(
-        {.options = {.threads = self.settings_.options.threads, .gram_budget = self.settings_.options.gram_budget}});
+    const Options& own = self.settings().options;
+    self = Classifier({.options = {.threads = own.threads, .gram_budget = own.gram_budget}});
   } else {
-    detail::require_trained(!self.class_rows_.empty());
+    static_cast<void>(self.trained());
   }
+  auto& trained = self.fitted_.trained;
   detail::transfer_kind(archive, detail::Kind::Classifier);
-  if (has_settings) detail::transfer_classifier_settings(archive, self.settings_);
-  detail::transfer_encoder(archive, self.encoder_);
-  const Index classes = self.encoder_.schema().classes.size();
-  archive.list("class-rows", self.class_rows_);
-  archive.require(classes >= 2 && self.class_rows_.ssize() == classes, "the number of classes is wrong");
-  archive.field("missing-cells", self.missing_cells_);
+  if (archive.version() >= 2) detail::transfer_classifier_settings(archive, trained.settings);
+  detail::transfer_encoder(archive, trained.encoder);
+  const Index classes = trained.classes().size();
+  archive.list("class-rows", trained.class_rows);
+  archive.require(classes >= 2 && trained.class_rows.ssize() == classes, "the number of classes is wrong");
+  archive.field("missing-cells", trained.missing_cells);
+  const bool compact = trained.settings.compact;
+  if (archive.version() >= 3) {
+    detail::transfer_findings(archive, self.fitted_);
+    if constexpr (Archive::loading) trained.weighting.compact = compact;
+    detail::Weighting::transfer(archive, trained.weighting, trained.encoder.dimension());
+  }
 
-  bool dual = self.model_.index() >= 2;
+  bool dual = trained.model.index() >= 2;
   archive.choice("form", dual, {"primal", "dual"});
+  archive.require(dual || !compact, "a compact model is dual");
   if constexpr (Archive::loading) {
-    const Options options{.threads = self.settings_.options.threads};
-    const std::array<Model, 4> models{Perceptron<double>(options),
-                                      MulticlassPerceptron<double>(Multiclass::Joint, options),
-                                      DualPerceptron<double, kernel::Any>(options),
-                                      MulticlassDualPerceptron<double, kernel::Any>(Multiclass::Joint, {}, options)};
-    self.model_ = models[(dual ? 2U : 0U) + (classes == 2 ? 0U : 1U)];
+    const Settings blank{.options = {.threads = trained.settings.options.threads}};
+    trained.model = compact        ? detail::dual_model<float>(blank, {}, classes == 2)
+                    : dual         ? detail::dual_model<double>(blank, {}, classes == 2)
+                    : classes == 2 ? Model(Perceptron<double>(blank.options))
+                                   : Model(MulticlassPerceptron<double>(blank.scheme, blank.options));
   }
   std::visit(
       [&](auto& model) {
         detail::transfer(archive, model);
-        archive.require(model.dimension() == self.encoder_.dimension(), "the model does not fit the columns");
+        archive.require(model.dimension() == trained.weighting.dimension(trained.encoder.dimension()),
+                        "the model does not fit the columns");
         if constexpr (requires { model.classes(); }) {
           archive.require(model.classes() == classes, "the model does not fit the classes");
         }
         if constexpr (Archive::loading) {
-          if (!has_settings) self.settings_ = detail::settings_of(model, self.encoder_);
+          if (archive.version() == 1) trained.settings = detail::settings_of(model, trained.encoder);
         }
       },
-      self.model_);
+      trained.model);
 }
 
 }  // namespace perceptron

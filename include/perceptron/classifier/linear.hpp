@@ -6,27 +6,40 @@
 
 namespace perceptron {
 
-/// The weights on the encoded features with the bias last: one row for two classes, otherwise one a class.
-inline Matrix<double> linear_planes(const Classifier& classifier) {
+/// Whether the score is a weighted sum of the encoded features: there is no kernel but the linear one, and no vote.
+inline bool is_linear(const Classifier& classifier) {
   return std::visit(
-      [&]<class Model>(const Model& model) -> Matrix<double> {
-        if constexpr (detail::Primal<Model>) {
-          return detail::Relay::with_bias(model.weights(), model.bias());
-        } else {
-          const auto& expansion = contents_of(model).expansion;
-          if (model.kernel() != kernel::Any{} || !expansion.voters.empty()) {
-            detail::fail("this model has a kernel or a vote, so it has no weights on the columns: train a linear one");
-          }
-          return expansion.linear_planes();
+      []<class Model>(const Model& model) {
+        if constexpr (detail::Dual<Model>) {
+          return model.kernel() == kernel::Any{} && contents_of(model).expansion.voters.empty();
         }
+        return true;
       },
       classifier.model());
 }
 
+/// The weights on the encoded features with the bias last: one row for two classes, otherwise one a class.
+inline Matrix<double> linear_planes(const Classifier& classifier) {
+  if (!is_linear(classifier)) {
+    detail::fail("this model has a kernel or a vote, so it has no weights on the columns: train a linear one");
+  }
+  Matrix<double> planes = std::visit(
+      [&]<class Model>(const Model& model) -> Matrix<double> {
+        if constexpr (detail::Primal<Model>) {
+          return detail::Relay::with_bias(model.weights(), model.bias());
+        } else {
+          return contents_of(model).expansion.linear_planes().template cast<double>();
+        }
+      },
+      classifier.model());
+  for (Index j = 0; const double weight : contents_of(classifier).weighting.weights) planes.col(j++) *= weight;
+  return planes;
+}
+
 struct NamedWeight {
   std::string feature;
-  /// The change in the score for one standard deviation of a number (for svmlight, its largest magnitude), or for a
-  /// word being there.
+  /// The change in the score for one standard deviation of a number (for svmlight, its largest magnitude), across
+  /// a bin, or for a word being there.
   double weight;
 };
 

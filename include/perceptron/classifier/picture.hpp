@@ -16,7 +16,12 @@ class Picture {
     return table.dimension() == 2 + (std::count(columns.begin(), columns.end(), 0) == 0 ? 1 : 0);
   }
 
-  /// Only for a flat table, two classes and the primal form.
+  /// Whether the updates of such a run on a flat table of two classes are straight lines in the table's own units.
+  static bool has_trail(const Settings& settings) {
+    return !settings.kernel && is_straight(settings) && settings.relevance == 0;
+  }
+
+  /// Only for such a run.
   void note_update(const Step& step) { trail_.add(step.planes().row(0).tail(3)); }
 
   /// Classes that one-vs-rest trains apart each count their own epochs, which are added up here.
@@ -25,9 +30,9 @@ class Picture {
     mistakes_[step.epochs - 1] += step.epoch_updates;
   }
 
-  /// The mistakes in each epoch, and a confusion matrix.
+  /// The mistakes in each epoch, a confusion matrix and, for two classes, the ROC curve.
   std::string training(const Evaluation& evaluation, const std::string& title) const {
-    return plot::training(mistakes_, evaluation.confusion, evaluation.classes.names(), title);
+    return plot::training(mistakes_, evaluation.confusion, evaluation.classes.names(), title, evaluation.roc);
   }
 
   /// The rows of a flat table in their own units, over the classifier's regions.
@@ -42,12 +47,16 @@ class Picture {
     scatter.points = sparse ? Matrix<double>(table.sparse.matrix()).rightCols(2) : Matrix<double>(table.dense.matrix());
     for (const int id : table.class_ids) scatter.classes.push_back(ids[id]);
     scatter.names = classes.names();
-    scatter.x_name = (sparse ? "feature " : "") + encoder.feature_name(first);
-    scatter.y_name = (sparse ? "feature " : "") + encoder.feature_name(first + 1);
+    scatter.x_name = sparse ? "feature " + to_text(first) : encoder.columns()[0].name;
+    scatter.y_name = sparse ? "feature " + to_text(first + 1) : encoder.columns()[1].name;
     scatter.predict = [&](const Matrix<double, Eigen::RowMajor>& points) {
       return classifier.predict_ids(table_of(points, table));
     };
 
+    if (classifier.model().index() != 0 || !is_straight(classifier.settings()) ||
+        encoder.scaling() == Scaling::MaxAbsUnitRows) {
+      return plot::regions(scatter);
+    }
     // Each feature is a straight function of its column, so two points give the way back to the raw units.
     const Matrix<double, Eigen::RowMajor> ends = two_points(scatter.points);
     const Matrix<double> encoded = std::visit([](const auto& store) { return Matrix<double>(store.matrix()); },
@@ -61,15 +70,17 @@ class Picture {
       }
       return plane;
     };
-    if (classifier.model().index() == 0 && encoder.scaling() != Scaling::MaxAbsUnitRows) {
-      scatter.boundary = unscaled(linear_planes(classifier).row(0).tail(3));
-      scatter.trail = trail_;
-      for (plot::Trail::Line& line : scatter.trail.lines()) line.plane = unscaled(line.plane);
-    }
+    scatter.boundary = unscaled(linear_planes(classifier).row(0).tail(3));
+    scatter.trail = trail_;
+    for (plot::Trail::Line& line : scatter.trail.lines()) line.plane = unscaled(line.plane);
     return plot::regions(scatter);
   }
 
  private:
+  static bool is_straight(const Settings& settings) {
+    return !detail::recipe_of(settings).cuts_numbers() && !settings.idf;
+  }
+
   /// These points as rows of a flat table.
   static Table table_of(const Matrix<double, Eigen::RowMajor>& points, const Table& like) {
     Table table(like.source, like.schema);

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
+#include "../features/feature.hpp"
 #include "../loop/held_out.hpp"
 #include "../models/dual.hpp"
 
 namespace perceptron {
 
-/// How a Classifier trains. The defaults are the practical ones, not the textbook's.
+/// One way for a Classifier to train. The defaults are a practical linear model, and not the textbook's.
 struct Settings {
   Options options{.order = Order::Shuffle, .keep = Keep::Average};
   Multiclass scheme = Multiclass::Joint;
-  /// With a kernel, the model is dual. A gamma of 0 becomes 1 / the mean squared length of the encoded rows.
+  /// With a kernel, the model is dual. A gamma of 0 becomes 1 / the mean squared length of the encoded rows or, for the
+  /// Laplacian kernel, 1 / their mean distance.
   std::optional<kernel::Any> kernel{};
   bool scale = true;
   bool balanced = false;  ///< weigh the rows so that every class counts the same
@@ -25,26 +24,78 @@ struct Settings {
   std::optional<stop::ConsecutiveCorrect> consecutive{};
   std::optional<stop::MaxUpdates> max_updates{};
   std::optional<Count> patience{};  ///< hold out a tenth of the rows for stop::HeldOut
+
+  Index bins = 0;      ///< cut each column of numbers into at most so many feature::Bins
+  bool ranks = false;  ///< or replace each number by its rank
+  bool idf = false;    ///< or, for svmlight, use Scaling::Idf
+  /// Multiply each feature by this power of how much it alone tells about the class. The rows are then rescaled: for
+  /// the RBF and Laplacian kernels to be 1 apart on average, and otherwise to a squared length of about 10.
+  double relevance = 0;
+
+  /// For the RBF and Laplacian kernels: a model in float on at most 256 features, trained on 16-bit kernel values.
+  bool compact = false;
+  bool whiten = false;  ///< if compact: remove the correlations within the classes, and rescale as `relevance` does
+  Index landmarks = 0;  ///< if compact: so many random rows are the support rows, and time is linear in the rows
 };
 
-/// What a Classifier tells its observers, whichever model it holds.
-struct Step : Progress {
-  Index row;  ///< of the latest update, in the table
-  /// The running weights, or alpha, with the bias last: one row, or one for each class being trained. A copy of the
-  /// Step has a copy of them.
-  std::function<Matrix<double>()> planes;
+/// What may be said to a Classifier that chooses its own Settings.
+struct ChoiceOptions {
+  std::uint64_t seed = 0;
+  int threads = 1;
+  std::optional<Count> epochs{};  ///< at most; by default 20, and fewer on a large table
+  bool balanced = false;
+  std::size_t gram_budget = Options{}.gram_budget;
 };
 
-/// Any of these may be left empty.
-struct Watch {
-  std::function<void(const Step&)> update{};
-  std::function<void(const Step&)> epoch{};
-  /// Told of each epoch too. Unlike the others it leaves one-vs-rest its threads, so it must be safe to call from
-  /// several.
-  std::function<void(const Progress&)> progress{};
-};
+namespace limits {
+inline constexpr Index bins = 1024;
+inline constexpr Index landmarks = 4096;
+}  // namespace limits
 
 namespace detail {
+
+inline Settings plain_settings(const ChoiceOptions& options) {
+  Settings settings{.balanced = options.balanced, .epochs = options.epochs.value_or(Settings{}.epochs)};
+  settings.options.seed = options.seed;
+  settings.options.threads = options.threads;
+  settings.options.gram_budget = options.gram_budget;
+  return settings;
+}
+
+inline feature::Recipe recipe_of(const Settings& s) { return {s.scale, s.bins, s.ranks, s.idf}; }
+inline Measure measure_of(const Settings& s) { return s.kernel.value_or(kernel::Any{}).measure(); }
+
+inline const Settings& checked(const Settings& s) {
+  if (s.bins < 0 || s.bins > limits::bins) fail("bins must be 0 to ", limits::bins, ", but is ", s.bins);
+  if (s.landmarks < 0 || s.landmarks == 1 || s.landmarks > limits::landmarks) {
+    fail("landmarks must be 0, or 2 to ", limits::landmarks, ", but is ", s.landmarks);
+  }
+  if (!is_finite(s.relevance) || s.relevance < 0 || s.relevance > 4) fail("relevance must be 0 to 4");
+  if (int{s.bins > 0} + int{s.ranks} + int{s.idf} + int{!s.scale} > 1) {
+    fail("bins, ranks, idf and no scaling are four ways to take the numbers: choose one");
+  }
+  if (s.compact && measure_of(s) == Measure::Product) fail("a compact model needs the RBF or the Laplacian kernel");
+  if (!s.compact && (s.whiten || s.landmarks > 0)) fail("whitening and landmarks are for a compact model");
+  if (s.landmarks > 0 && s.options.keep == Keep::Vote) fail("a model on landmarks cannot vote: keep the average");
+  return s;
+}
+
+/// Why these settings need all the rows in memory at once, or nothing if they can take a part at a time.
+inline std::string_view needs_all_rows(const Settings& s) {
+  if (s.kernel && s.landmarks == 0)
+    return "a dual model needs every row in memory, so it cannot be trained on a stream";
+  if (s.options.keep == Keep::Pocket) return "a pocket needs every row in memory: keep the average of a stream";
+  if (s.options.order != Order::Cyclic && s.options.order != Order::Shuffle) {
+    return "a stream can be visited in the cyclic or the shuffle order only";
+  }
+  if (s.consecutive || s.max_updates || s.patience) {
+    return "a stream stops only at the end of an epoch: after the last, or after a clean one";
+  }
+  return {};
+}
+
+/// Whether each update costs as much as a pass over the rows.
+inline bool has_slow_updates(const Settings& s) { return (s.kernel && !s.compact) || s.options.keep == Keep::Pocket; }
 
 /// The stop policy that Settings describe. It is one type whatever they say, so training is compiled only once.
 template <class HeldOutRows = std::monostate>
@@ -81,57 +132,6 @@ class SettingsPolicy {
   bool when_clean_;
   stop::MaxEpochs epochs_;
 };
-
-/// Step::planes. The weights are copied only if someone asks for them, or keeps the Step beyond the call.
-class PlanesOnDemand {
- public:
-  explicit PlanesOnDemand(std::function<Matrix<double>()> read) : read_(std::move(read)) {}
-  PlanesOnDemand(const PlanesOnDemand& other) : read_([planes = other()] { return planes; }) {}
-  PlanesOnDemand(PlanesOnDemand&&) = default;
-  PlanesOnDemand& operator=(const PlanesOnDemand&) = delete;
-  PlanesOnDemand& operator=(PlanesOnDemand&&) = delete;
-  ~PlanesOnDemand() = default;
-
-  Matrix<double> operator()() const { return read_(); }
-
- private:
-  std::function<Matrix<double>()> read_;
-};
-
-/// Passes any model's events on as Steps.
-struct Relay {
-  const std::function<void(const Step&)>& callback;
-  const std::function<void(const Progress&)>* progress;
-  std::span<const int> rows;  ///< of the table, that the model is trained on
-
-  template <class Event>
-  void operator()(const Event& event) const {
-    if (progress != nullptr && *progress) (*progress)(event);
-    if (!callback) return;
-    const auto planes = [&] {
-      if constexpr (requires { event.alpha; }) {
-        return with_bias(event.alpha, event.bias);
-      } else {
-        return with_bias(event.weights, event.bias);
-      }
-    };
-    callback({event, event.row < 0 ? -1 : rows.data()[event.row], PlanesOnDemand(planes)});
-  }
-
-  static Matrix<double> with_bias(const Vector<double>& weights, double bias) {
-    return (Matrix<double>(1, weights.size() + 1) << weights.transpose(), bias).finished();
-  }
-  static Matrix<double> with_bias(const Matrix<double>& weights, const Vector<double>& bias) {
-    return (Matrix<double>(weights.rows(), weights.cols() + 1) << weights, bias).finished();
-  }
-};
-
-inline Hook<Moment::Update, Relay> update_relay(const Watch& watch, std::span<const int> rows) {
-  return {{watch.update, nullptr, rows}, static_cast<bool>(watch.update)};
-}
-inline Hook<Moment::Epoch, Relay> epoch_relay(const Watch& watch, std::span<const int> rows = {}) {
-  return {{watch.epoch, &watch.progress, rows}, watch.epoch || watch.progress, !watch.epoch};
-}
 
 }  // namespace detail
 }  // namespace perceptron

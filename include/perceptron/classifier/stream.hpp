@@ -40,80 +40,87 @@ inline Input rereadable(const Input& input) {
   return Blocks(input).copy_to(copy);
 }
 
-inline const Settings& streamable(const Settings& settings) {
-  const Order order = settings.options.order;
-  if (settings.kernel) fail("a dual model needs every row in memory, so it cannot be trained on a stream");
-  if (settings.options.keep == Keep::Pocket) fail("a pocket needs every row in memory: keep the average of a stream");
-  if (order != Order::Cyclic && order != Order::Shuffle) {
-    fail("a stream can be visited in the cyclic or the shuffle order only");
-  }
-  if (settings.consecutive || settings.max_updates || settings.patience) {
-    fail("a stream stops only at the end of an epoch: after the last, or after a clean one");
-  }
+inline Settings streamable(const Settings& settings) {
+  if (checked(settings).kernel) fail("a dual model needs every row in memory, so it cannot be trained on a stream");
+  if (settings.relevance > 0) fail("relevance is found from rows in memory, so it cannot be used on a stream");
+  if (const std::string_view why = needs_all_rows(settings); !why.empty()) fail(why);
   return settings;
 }
 
 class StreamTrainer {
  public:
-  StreamTrainer(const Settings& settings, const Input& input, const ReadOptions& read, const StreamOptions& options)
-      : classifier_(streamable(settings)),
+  /// A Classifier that would choose gets the linear model.
+  StreamTrainer(const Classifier& like, const Input& input, const ReadOptions& read, const StreamOptions& options)
+      : classifier_(streamable(like.untrained(like.settings().options.threads).settings())),
+        settings_(classifier_.settings()),
         read_(read),
         options_(options),
-        file_(Blocks(rereadable(input)), read, Purpose::Classifier, Scope::FirstRows),
-        threads_(std::exchange(classifier_.settings_.options.threads, 1)) {}  // the second thread reads
+        file_(Blocks(rereadable(input)), read, Purpose::Classifier, Scope::FirstRows) {}
 
   template <class Watcher>
   StreamReport run(Classifier& result, const Watcher& watch) {
     const TableSurvey survey =
         read_through(file_, read_, Purpose::Classifier, [&](DescribedFile& /*file*/) { return survey_file(); });
-    classifier_.learn_columns(survey);
-    require_expected(classifier_.schema());
-    classifier_.model_ = classifier_.make_model(0);
-    StreamReport report{{}, survey.rows(), left_out_};
-    std::visit(
-        [&]<class Model>(Model& model) {
-          if constexpr (Primal<Model>) {
-            auto trainer = contents_of(model);
-            if (!trainer.has_weights) trainer.set(trainer.starting_state(1, classifier_.encoder_.dimension()));
-            static_cast<Report&>(report) =
-                trainer.fit_in_passes(report.rows, *this, SettingsPolicy<>(classifier_.settings_), epoch_relay(watch));
-            trainer.options.threads = threads_;
-            replace_contents(model, std::move(trainer));
-          }
-        },
-        classifier_.model_);
-    report.training.classes = classifier_.classes();
-    for_each_chunk([&](const Table& chunk) { report.training.merge(classifier_.evaluate(chunk, all_rows(chunk))); });
-    classifier_.settings_ = result.settings_;
-    result = std::move(classifier_);
+    Trained& trained = classifier_.fitted_.trained = {settings_, survey};
+    require_expected(trained.encoder.schema());
+    require_fitting_start(trained);
+    if (watch.start) watch.start(settings_);
+    const PartByPart passes{[&](const TrainOnPart& train) { one_pass(trained, train); }};
+    // The second thread reads, so the model has one.
+    StreamReport report{fit_in_parts(trained, survey.rows(), trained.encoder.dimension(), passes, 1, watch),
+                        survey.rows(),
+                        left_out_,
+                        {trained.classes()}};
+
+    const Table sample = evaluate_and_sample(report);
+    const List<int> rows = all_rows(sample);
+    const Watch nobody;
+    Chooser chooser(sample, rows, nobody);
+    chooser.try_out(settings_, classifier_.fitted_);
+    chooser.complete(classifier_.fitted_);
+    classifier_.fitted_.choice.estimate.reset();  // A small sample would tell little about a model of all the rows.
+    classifier_.fitted_.choice.failure.clear();
+    result.fitted_ = std::move(classifier_.fitted_);
     return report;
   }
 
-  /// One pass, for PrimalTrainer::fit_in_passes.
-  template <class Trainer>
-  Count epoch(Trainer& trainer) {
-    const Options& options = classifier_.settings_.options;
-    if (options.order == Order::Shuffle) Random(options.seed, -2 - passes_++).shuffle(extents_);
-    Count updates = 0;
+ private:
+  /// The rows that are kept in memory, to calibrate the model, take about so many bytes of the file.
+  static constexpr double sample_bytes = 4 << 20;
+
+  void one_pass(const Trained& trained, const TrainOnPart& train) {
+    if (settings_.options.order == Order::Shuffle) Random(settings_.options.seed, -2 - passes_++).shuffle(extents_);
     for_each_chunk([&](const Table& chunk) {
-      classifier_.encode(chunk, all_rows(chunk), encoded_);
-      std::visit(
-          [&](const auto& store) {
-            updates +=
-                trainer.fit(view(store.matrix(), encoded_.labels, encoded_.weights), true, stop::MaxEpochs{1}).updates;
-          },
-          encoded_.features);
+      const List<int> rows = all_rows(chunk);
+      trained.encoder.encode(chunk, rows, features_);
+      train(features_, {trained, chunk, rows});
     });
-    return updates;
   }
 
- private:
+  /// The last pass finds the training accuracy, and draws a sample of the rows.
+  Table evaluate_and_sample(StreamReport& report) {
+    const auto rows = static_cast<double>(report.rows);
+    const double wanted =
+        std::min<double>(rows * sample_bytes / static_cast<double>(file_.blocks.input().bytes()), Plan::sample_rows);
+    const auto one_in = static_cast<Index>(std::ceil(rows / std::max(wanted, 200.0)));
+    Table sample = file_.blank();
+    Random random(settings_.options.seed, -1);
+    for_each_chunk([&](const Table& chunk) {
+      report.training.merge(classifier_.evaluate(chunk, all_rows(chunk)));
+      for (Index row = 0; row < chunk.size(); ++row) {
+        if (random.below(one_in) == 0) sample.append(chunk, row);
+      }
+    });
+    sort_classes(sample, classifier_.classes());
+    return sample;
+  }
+
   /// The first pass learns the classes and the scaling, and where blocks start. A shuffled chunk is then made of small
   /// blocks from all over the file, so a file sorted by class trains as well as any. There are at most 2^17 blocks.
   TableSurvey survey_file() {
     const Count file_bytes = file_.blocks.input().bytes();
     const std::size_t bytes = std::max(options_.chunk_bytes / 512, static_cast<std::size_t>(file_bytes >> 16U)) + 1;
-    TableSurvey survey(file_.blank());
+    TableSurvey survey(file_.blank(), recipe_of(settings_));
     extents_.clear();
     left_out_ = file_.around_rows();
     const auto read = [&](Table& chunk) {
@@ -126,7 +133,7 @@ class StreamTrainer {
       tell_share(block_.extent.offset, file_bytes);
       return taken > 0;
     };
-    read_ahead(chunk_, threads_, read, [&](const Table& chunk) {
+    read_ahead(chunk_, settings_.options.threads, read, [&](const Table& chunk) {
       survey.add(chunk, all_rows(chunk));
       left_out_ += chunk.left_out;
     });
@@ -156,7 +163,7 @@ class StreamTrainer {
   void for_each_chunk(const Use& use) {
     Index next = 0;
     read_ahead(
-        chunk_, threads_, [&](Table& chunk) { return read_chunk(chunk, next); }, use);
+        chunk_, settings_.options.threads, [&](Table& chunk) { return read_chunk(chunk, next); }, use);
   }
 
   bool read_chunk(Table& chunk, Index& next) {
@@ -177,27 +184,27 @@ class StreamTrainer {
   }
 
   Classifier classifier_;
+  Settings settings_;
   const ReadOptions& read_;
   const StreamOptions& options_;
   DescribedFile file_;
-  int threads_;
   List<Extent> extents_;
   LeftOut left_out_;
   Count passes_ = 0;
   Block block_;
   Table chunk_;
-  Classifier::Encoded encoded_;
+  Encoder::Features features_;
 };
 
 }  // namespace detail
 
 /// Trains a primal Classifier with memory that does not grow with the input. It is read once to learn its columns, once
-/// for each epoch, and once to score the result; in the cyclic order the model is that of `fit`, bit for bit. A pipe is
-/// first copied to a temporary file. `watch.update` is not told.
+/// for each epoch, and once to score the result and to draw a sample that calibrates it; in the cyclic order the model
+/// is that of `fit`, bit for bit. A pipe is first copied to a temporary file. `watch.update` is not told.
 template <std::same_as<Watch> Watcher = Watch>
 StreamReport fit_stream(Classifier& classifier, const Input& input, const ReadOptions& read = {},
                         const StreamOptions& options = {}, const Watcher& watch = {}) {
-  return detail::StreamTrainer(classifier.settings(), input, read, options).run(classifier, watch);
+  return detail::StreamTrainer(classifier, input, read, options).run(classifier, watch);
 }
 
 }  // namespace perceptron

@@ -2,6 +2,7 @@
 
 #include "calendar.hpp"
 #include "category.hpp"
+#include "narrow.hpp"
 #include "number.hpp"
 #include "sparse.hpp"
 
@@ -13,10 +14,13 @@ struct KindList {
   using Fitted = std::variant<Kinds...>;
   using Survey = std::variant<typename Kinds::Survey...>;
 
-  /// The survey of the first kind that is for this role.
-  static Survey survey_for(Role role) {
+  /// The survey of the last kind that is for this role and recipe.
+  static Survey survey_for(Role role, const feature::Recipe& recipe) {
     Survey survey;
-    static_cast<void>(((Kinds::role == role && (survey = typename Kinds::Survey{}, true)) || ...));
+    const auto take = [&](const auto& offered) {
+      if (offered) survey = *offered;
+    };
+    (take(Kinds::role == role ? Kinds::survey(recipe) : std::nullopt), ...);
     return survey;
   }
 
@@ -32,12 +36,13 @@ struct KindList {
 };
 
 /// Every kind of column is registered here, and nowhere else.
-using FeatureKinds = KindList<feature::Number, feature::Category, feature::Calendar, feature::Sparse>;
+using FeatureKinds =
+    KindList<feature::Number, feature::Category, feature::Calendar, feature::Sparse, feature::Bins, feature::Narrow>;
 
 }  // namespace detail
 
 namespace feature {
-/// A std::variant of Number, Category, Calendar and Sparse.
+/// A std::variant of Number, Category, Calendar, Sparse, Bins and Narrow.
 using Any = detail::FeatureKinds::Fitted;
 }  // namespace feature
 

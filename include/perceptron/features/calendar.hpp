@@ -45,10 +45,12 @@ struct Calendar {
       };
     }
 
-    Calendar fit(Column& /*column*/, bool /*scales*/) const {
+    Calendar fit(Column& /*column*/, const Recipe& /*recipe*/) const {
       return {{varies[Month], varies[Weekday], varies[Hour], missing > 0 && first}};
     }
   };
+
+  static std::optional<Survey> survey(const Recipe& /*recipe*/) { return Survey{}; }
 
   /// Where a part's features start.
   Index first_of(std::size_t part) const {
@@ -57,6 +59,7 @@ struct Calendar {
     return first;
   }
   Index size() const { return first_of(sizes.size()); }
+  static Index filled() { return 1; }
   static Scaling scaling() { return Scaling::None; }
 
   void put(const std::optional<DateTime>& date, std::size_t at, const Sink& sink) const {
@@ -105,15 +108,19 @@ static inline double date(long year, int month, int day, int hour = 0) {
   return static_cast<double>(((month - 1) * 7 + weekday) * 24 + hour);
 }
 
-static inline double add_date(double sum, int j, double value, const double* w) {
-  if (!(value >= 0 && value < 12 * 7 * 24)) return no_date[j] < 0 ? sum : sum + w[no_date[j]];
-  const int parts = static_cast<int>(value);
-  if (first_month[j] >= 0) sum += w[first_month[j] + parts / (7 * 24)];
-  if (first_weekday[j] >= 0) sum += w[first_weekday[j] + parts / 24 % 7];
-  return first_hour[j] < 0 ? sum : sum + w[first_hour[j] + parts % 24];
+static inline void put_date(Sink* to, int j, double value) {
+  const int first = first_feature[j];
+  if (value >= 0 && value < 12 * 7 * 24) {
+    const int parts = static_cast<int>(value);
+    if (first_month[j] >= 0) put(to, first + first_month[j] + parts / (7 * 24), 1);
+    if (first_weekday[j] >= 0) put(to, first + first_weekday[j] + parts / 24 % 7, 1);
+    if (first_hour[j] >= 0) put(to, first + first_hour[j] + parts % 24, 1);
+  } else if (no_date[j] >= 0) {
+    put(to, first + no_date[j], 1);
+  }
 }
 )");
-    return "sum = add_date(sum, j, values[j], w);";
+    return "put_date(to, j, values[j]);";
   }
 };
 

@@ -31,10 +31,13 @@ struct Category {
       };
     }
 
-    Category fit(Column& /*column*/, bool /*scales*/) const { return {values.sorted()}; }
+    Category fit(Column& /*column*/, const Recipe& /*recipe*/) const { return {values.sorted()}; }
   };
 
+  static std::optional<Survey> survey(const Recipe& /*recipe*/) { return Survey{}; }
+
   Index size() const { return values.size(); }
+  static Index filled() { return 1; }
   static Scaling scaling() { return Scaling::None; }
 
   /// The feature that a cell sets, or -1.
@@ -115,12 +118,12 @@ static inline double word(int column, const char* text) {
   return -1;
 }
 
-static inline double category_weight(int j, double value, const double* w) {
+static inline void put_category(Sink* to, int j, double value) {
   if (value != value) value = missing_word[j];
-  return value >= 0 && value < first_feature[j + 1] - first_feature[j] ? w[static_cast<int>(value)] : 0;
+  if (value >= 0 && value < first_feature[j + 1] - first_feature[j]) put(to, first_feature[j] + static_cast<int>(value), 1);
 }
 )");
-    return "sum += category_weight(j, values[j], w);";
+    return "put_category(to, j, values[j]);";
   }
 };
 

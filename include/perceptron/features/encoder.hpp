@@ -45,6 +45,7 @@ class Encoder {
       std::visit(
           [&](const auto& fitted) {
             offsets_.push_back(offsets_.back() + fitted.size());
+            filled_ += fitted.filled();
             scaling_ = std::max(scaling_, fitted.scaling());
           },
           part);
@@ -59,10 +60,23 @@ class Encoder {
   Scaling scaling() const { return scaling_; }
 
   Index dimension() const { return offsets_.back(); }
-  /// The dimension, less the feature 0 that an svmlight file which counts from 1 leaves empty.
+  /// How many features there are before any number is cut into bins, less the feature 0 that an svmlight file which
+  /// counts from 1 leaves empty.
   Index features() const {
-    const auto* sparse = std::get_if<feature::Sparse>(parts_.data());
-    return dimension() - (sparse != nullptr && !sparse->is_packed() && sparse->largest[0] == 0 ? 1 : 0);
+    Index count = dimension();
+    for (const feature::Any& part : parts_) {
+      if (const auto* bins = std::get_if<feature::Bins>(&part)) count -= bins->size() - 1;
+      if (const auto* sparse = std::get_if<feature::Sparse>(&part))
+        count -= !sparse->is_packed() && sparse->largest[0] == 0 ? 1 : 0;
+      if (const auto* narrow = std::get_if<feature::Narrow>(&part))
+        count = narrow->columns.ssize() - (narrow->offsets[1] == 0 ? 1 : 0);
+    }
+    return count;
+  }
+
+  /// About how many numbers an encoded row of this table holds.
+  Index values_per_row(const Table& table) const {
+    return is_sparse() ? table.sparse.values.ssize() / std::max<Index>(table.size(), 1) + 1 + filled_ : dimension();
   }
 
   /// "bill_length_mm", "island=Dream", "date on Monday", or an svmlight index.
@@ -85,9 +99,7 @@ class Encoder {
     for (Index j = 0; j < parts_.ssize(); ++j) {
       std::visit([&](const auto& part) { encoders.push_back(part.encoder(table, columns_[j])); }, parts_[j]);
     }
-    const Index entries =
-        rows.empty() ? 0 : (table.sparse.values.ssize() / table.size() + 1 + columns_.ssize()) * std::ssize(rows);
-    with_cleared(features, std::ssize(rows), entries, [&](auto& store, std::size_t rows_at_once) {
+    with_cleared(features, values_per_row(table) * std::ssize(rows), [&](auto& store, std::size_t rows_at_once) {
       detail::for_each_run(rows, rows_at_once, [&](feature::Rows run) {
         add_rows(store, std::ssize(run), [&](Index j, const feature::Sink& sink) { encoders[j](run, sink); });
       });
@@ -107,11 +119,13 @@ class Encoder {
     const List<std::span<const Value>> cells = values_by_column(values);
     Features features;
     bool all_known = true;
-    with_cleared(features, 1, std::ssize(values), [&](auto& store, std::size_t /*rows_at_once*/) {
-      add_rows(store, 1, [&](Index j, const feature::Sink& sink) {
-        all_known &= std::visit([&](const auto& part) { return part.encode(cells[j], columns_[j], sink); }, parts_[j]);
-      });
-    });
+    with_cleared(
+        features, is_sparse() ? std::ssize(values) : dimension(), [&](auto& store, std::size_t /*rows_at_once*/) {
+          add_rows(store, 1, [&](Index j, const feature::Sink& sink) {
+            all_known &=
+                std::visit([&](const auto& part) { return part.encode(cells[j], columns_[j], sink); }, parts_[j]);
+          });
+        });
     if (!all_known) {
       List<Categories> row;
       for (Index j = 0; j < columns_.ssize(); ++j) {
@@ -136,6 +150,9 @@ class Encoder {
     return std::upper_bound(offsets_.begin(), offsets_.end(), feature) - offsets_.begin() - 1;
   }
   bool has_pairs() const { return columns_[0].role == Role::Sparse; }
+  bool is_sparse() const {
+    return std::holds_alternative<feature::Sparse>(parts_[0]) || dimension() > 3 * filled_ + 32;
+  }
 
   void require_same_columns(const Table& table) const {
     const auto same = [](const Column& a, const Column& b) { return a.role == b.role && a.name == b.name; };
@@ -161,8 +178,8 @@ class Encoder {
   /// Calls fill(store, how many rows it takes at once) on an empty store of the right kind, with room for what will
   /// come.
   template <class Fill>
-  void with_cleared(Features& features, Index rows, Index entries, const Fill& fill) const {
-    const auto prepared = [&]<class Store>(Store fresh, Index values) -> Store& {
+  void with_cleared(Features& features, Index values, const Fill& fill) const {
+    const auto prepared = [&]<class Store>(Store fresh) -> Store& {
       Store& store = std::holds_alternative<Store>(features) ? std::get<Store>(features)
                                                              : features.emplace<Store>(std::move(fresh));
       store.clear();
@@ -171,12 +188,12 @@ class Encoder {
       detail::prefer_huge_pages(store.values.data(), values);
       return store;
     };
-    if (has_pairs() || dimension() > 3 * columns_.ssize() + 32) {
-      SparseStore<double>& store = prepared(SparseStore<double>{}, entries);
-      store.columns.reserve(entries);
+    if (is_sparse()) {
+      SparseStore<double>& store = prepared(SparseStore<double>{});
+      store.columns.reserve(values);
       fill(store, 1);
     } else {
-      fill(prepared(DenseStore<double>{}, rows * dimension()), detail::rows_in_cache);
+      fill(prepared(DenseStore<double>{}), detail::rows_in_cache);
     }
   }
 
@@ -193,6 +210,7 @@ class Encoder {
   List<Column> columns_;
   List<feature::Any> parts_;
   List<Index> offsets_{0};
+  Index filled_ = 0;
   Scaling scaling_ = Scaling::None;
 };
 

@@ -17,9 +17,20 @@ enum class Scaling {
   Standard,        ///< (x - mean) / deviation, for the numbers of a table
   MaxAbs,          ///< x / the largest magnitude, for svmlight
   MaxAbsUnitRows,  ///< the same, and then each row is divided by its length
+  Idf,             ///< log(1 + x) times the rarity of its index, and then each row is divided by its length
 };
 
 namespace feature {
+
+/// What is asked of the features. Settings has the same fields, and explains them.
+struct Recipe {
+  bool scale = true;
+  Index bins = 0;
+  bool ranks = false;
+  bool idf = false;
+
+  bool cuts_numbers() const { return bins > 0 || ranks; }
+};
 
 /// Numbers of rows in a Table.
 using Rows = std::span<const int>;
@@ -61,11 +72,14 @@ concept Kind = requires(F& f, const F& fitted, typename F::Survey survey, const 
   { F::kind } -> std::convertible_to<std::string_view>;
   { F::role } -> std::convertible_to<Role>;
   // Fitting: a Survey sees the training rows, in any number of tables, and the result must not depend on their cuts.
+  // `survey` gives nothing if the recipe asks for another kind.
+  { F::survey(Recipe{}) } -> std::same_as<std::optional<typename F::Survey>>;
   { survey.observer(table, column) } -> std::same_as<Observe>;
   { survey.missing } -> std::convertible_to<Count>;
-  { survey.fit(column, /*scales=*/true) } -> std::same_as<F>;
+  { survey.fit(column, Recipe{}) } -> std::same_as<F>;
   // Encoding, of a table and of one row's values. The second returns whether training saw such a value.
   { fitted.size() } -> std::same_as<Index>;
+  { fitted.filled() } -> std::same_as<Index>;  // how many of those a row sets, roughly
   { fitted.scaling() } -> std::same_as<Scaling>;
   { fitted.encoder(table, column) } -> std::same_as<Encode>;
   { fitted.encode(values, column, sink) } -> std::same_as<bool>;

@@ -47,9 +47,9 @@ struct Number {
       return farthest == 0 || all_residues || farthest <= std::min(1e-14 * std::abs(origin), 0.5);
     }
 
-    Number fit(Column& column, bool scales) const {
+    Number fit(Column& column, const Recipe& recipe) const {
       column.empty = count == 0;
-      if (is_constant_up_to_rounding()) return {origin, 0, scales};
+      if (is_constant_up_to_rounding()) return {origin, 0, recipe.scale};
       const double shift = sum / static_cast<double>(count);
       const double variance = squares / static_cast<double>(count) - detail::rounded_product(shift, shift);
       // Where the squares overflow or vanish, half the spread stands in.
@@ -58,11 +58,14 @@ struct Number {
       if (!detail::is_finite(origin + shift + spread)) {
         detail::fail("overflow: the values of ", shown(column.name), " are too large to add up");
       }
-      return {origin + shift, spread, scales};
+      return {origin + shift, spread, recipe.scale};
     }
   };
 
+  static std::optional<Survey> survey(const Recipe& /*recipe*/) { return Survey{}; }
+
   static Index size() { return 1; }
+  static Index filled() { return 1; }
   Scaling scaling() const { return scaled ? Scaling::Standard : Scaling::None; }
 
   double encoded(double cell) const {
@@ -93,9 +96,9 @@ struct Number {
   std::string export_to(Source& source, Index column) const {
     source.set("mean", column, mean);
     const std::string value = "(values[j] == values[j] ? values[j] : mean[j])";
-    if (!scaled) return "sum += " + value + " * w[0] + 0.0;";
+    if (!scaled) return "put(to, first_feature[j], " + value + ");";
     source.set("scale", column, deviation);
-    return "if (scale[j] != 0) sum += (" + value + " - mean[j]) / scale[j] * w[0] + 0.0;";
+    return "if (scale[j] != 0) put(to, first_feature[j], (" + value + " - mean[j]) / scale[j]);";
   }
 };
 

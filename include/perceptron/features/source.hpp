@@ -5,26 +5,48 @@
 
 namespace perceptron::feature {
 
-/// The arrays and functions of an exported header, as the columns add to them. Each column gives a statement that adds
-/// its part of a score to `sum`; there `j` is the column, `values` the row, and `w` the column's own weights.
+/// The arrays and functions of an exported header, as the columns add to them. Each column gives a statement that calls
+/// put(to, feature, value) for its features; there `j` is the column and `values` the row.
 class Source {
  public:
   /// How `predict` takes a row, and passes it on.
   std::string parameters = "const double* values";
   std::string parameters_with_defaults = parameters;
   std::string arguments = "values";
-  std::string includes;
+  std::string row_comment = "A row has one raw value for each of column_names. NaN is a missing one.";
+  bool needs_math = false;
+
+  /// A row comes as svmlight's pairs.
+  void take_pairs(Index highest_index) {
+    parameters = "const double* values, int count, const int* indices";
+    parameters_with_defaults =
+        detail::joined("const double* values, int count = ", highest_index, ", const int* indices = nullptr");
+    arguments = "values, count, indices";
+    row_comment =
+        "`values` are at ascending `indices` as in the training file; without indices they are those of 1, 2, 3...";
+  }
 
   /// Adds an element to the array of this name, which is made if it is new. Names go into string literals only, so
   /// they cannot become code.
   void add(std::string_view array, std::string_view text) {
+    bytes_ += std::ssize(text) + 1 + 8;
     elements("char* const", array).push_back(escaped(text, true));
   }
-  void add(std::string_view array, Index number) { elements("int", array).push_back(to_text(number)); }
-  void add(std::string_view array, double number) {
-    const std::string text = to_text(number);
-    elements("double", array).push_back(text.find_first_of(".e") == detail::npos ? text + ".0" : text);
+  void add(std::string_view array, Index number) {
+    bytes_ += 4;
+    elements("int", array).push_back(to_text(number));
   }
+  template <Real Scalar>
+  void add(std::string_view array, Scalar number) {
+    constexpr bool is_float = std::same_as<Scalar, float>;
+    bytes_ += Index{sizeof number};
+    std::string text = to_text(number);
+    if (text.find_first_of(".e") == detail::npos) text += ".0";
+    elements(is_float ? "float" : "double", array).push_back(is_float ? text + "f" : text);
+  }
+
+  /// What the arrays take once compiled, with pointers of 8 bytes.
+  Index bytes() const { return bytes_; }
 
   /// The same for an array with an element for each column, in which columns of other kinds have 0.
   template <class Number>
@@ -43,7 +65,9 @@ class Source {
     if (functions_.find(functions) == detail::npos) functions_ += functions;
   }
 
-  std::string text() const {
+  const std::string& functions() const { return functions_; }
+
+  std::string arrays() const {
     std::string text;
     for (const Array& array : arrays_) {
       std::size_t line_start = text.size();
@@ -54,7 +78,7 @@ class Source {
       }
       text += "};\n";
     }
-    return text + functions_;
+    return text;
   }
 
  private:
@@ -73,6 +97,7 @@ class Source {
 
   List<Array> arrays_;
   std::string functions_;
+  Index bytes_ = 0;
 };
 
 }  // namespace perceptron::feature

@@ -8,12 +8,15 @@ namespace perceptron::feature {
 
 /// The index:value pairs of svmlight rows. Each value is divided by the largest magnitude that its index had in
 /// training, and an index that had none weighs nothing. Below 1% density, each row is then divided by its length.
+///
+/// With Scaling::Idf, which suits counts of words, a value x becomes log(1 + |x|) with its sign, times the inverse
+/// document frequency 1 + log((1 + rows) / (1 + rows with that index)).
 struct Sparse {
   static constexpr std::string_view kind = "sparse";
   static constexpr Role role = Role::Sparse;
 
   Scaling how = Scaling::MaxAbs;
-  List<double> largest{};  ///< for each feature
+  List<double> largest{};  ///< the divisor of each feature
   /// The index of each feature, ascending. It is empty if feature j is index j, as it is unless the indices are so far
   /// apart that most weights would be wasted.
   detail::Numbering<std::uint64_t> indices{};
@@ -22,13 +25,18 @@ struct Sparse {
     /// Indices below this have a place in an array, and those above are looked up.
     static constexpr Index most_direct = Index{1} << 20U;
 
+    struct Seen {
+      double largest = 0;
+      Count rows = 0;
+    };
+
     Count missing = 0;
     Count rows_seen = 0;
     Count non_zeros = 0;
     Index width = 0;
-    List<double> low{};
+    List<Seen> low{};
     detail::Numbering<std::uint64_t> high_indices{};
-    List<double> high{};
+    List<Seen> high{};
 
     Observe observer(const Table& table, const Column& /*column*/) {
       width = std::max(width, table.sparse.width);
@@ -37,33 +45,42 @@ struct Sparse {
         rows_seen += std::ssize(rows);
         for (const int row : rows) {
           detail::for_each_entry(cells[row], [&](Index index, double value) {
-            double& most = index < most_direct ? low[index] : high_entry(index);
-            most = std::max(most, std::abs(value));
+            Seen& seen = index < most_direct ? low[index] : high_entry(index);
+            seen.largest = std::max(seen.largest, std::abs(value));
+            seen.rows += value != 0 ? 1 : 0;
             non_zeros += value != 0 ? 1 : 0;
           });
         }
       };
     }
 
-    double& high_entry(Index index) {
+    Seen& high_entry(Index index) {
       const int place = high_indices.add(static_cast<std::uint64_t>(index));
       high.resize(high_indices.size());
       return high[place];
     }
 
-    Sparse fit(Column& /*column*/, bool scales) const {
+    Sparse fit(Column& /*column*/, const Recipe& recipe) const {
+      const auto divisor = [&](const Seen& seen) -> double {
+        if (!recipe.idf || seen.rows == 0) return seen.largest;
+        return static_cast<float>(
+            1 / (1 + std::log(static_cast<double>(1 + rows_seen) / static_cast<double>(1 + seen.rows))));
+      };
       List<std::pair<Index, double>> occurring;
       for (Index index = 0; index < low.ssize(); ++index) {
-        if (low[index] != 0) occurring.emplace_back(index, low[index]);
+        if (low[index].rows > 0) occurring.emplace_back(index, divisor(low[index]));
       }
       for (Index place = 0; place < high.ssize(); ++place) {
-        occurring.emplace_back(high_indices.keys()[place], high[place]);
+        occurring.emplace_back(high_indices.keys()[place], divisor(high[place]));
       }
       std::sort(occurring.end() - high.ssize(), occurring.end());
 
       const bool thin =
           100 * static_cast<double>(non_zeros) < static_cast<double>(rows_seen) * static_cast<double>(width);
-      Sparse fitted{!scales ? Scaling::None : thin ? Scaling::MaxAbsUnitRows : Scaling::MaxAbs};
+      Sparse fitted{recipe.idf      ? Scaling::Idf
+                    : !recipe.scale ? Scaling::None
+                    : thin          ? Scaling::MaxAbsUnitRows
+                                    : Scaling::MaxAbs};
       const bool packs = width > 4 * occurring.ssize() + 4096 && !occurring.empty();
       fitted.largest.resize(packs ? occurring.ssize() : width);
       for (const auto& [index, most] : occurring) {
@@ -73,9 +90,13 @@ struct Sparse {
     }
   };
 
+  static std::optional<Survey> survey(const Recipe& /*recipe*/) { return Survey{}; }
+
   Index size() const { return largest.ssize(); }
+  static Index filled() { return 1; }
   Scaling scaling() const { return how; }
   bool is_packed() const { return indices.size() > 0; }
+  bool has_unit_rows() const { return how == Scaling::MaxAbsUnitRows || how == Scaling::Idf; }
   Index index_of(Index feature) const { return is_packed() ? static_cast<Index>(indices.keys()[feature]) : feature; }
 
   /// Returns false if the row's length overflows. `scratch` is only memory to reuse.
@@ -87,11 +108,13 @@ struct Sparse {
     detail::for_each_entry(row, [&](Index index, double value) {
       const Index feature = is_packed() ? indices.find(static_cast<std::uint64_t>(index)) : index;
       if (feature < 0 || feature >= size() || largest[feature] == 0) return;
+      if (how == Scaling::Idf)
+        value = value == 1 ? std::numbers::ln2 : std::copysign(std::log1p(std::abs(value)), value);
       const double scaled = how == Scaling::None ? value : value / largest[feature];
       scratch[count++] = {feature, scaled};
       squares += detail::rounded_product(scaled, scaled);
     });
-    const bool divides = how == Scaling::MaxAbsUnitRows && squares > 0;
+    const bool divides = has_unit_rows() && squares > 0;
     const double length = std::sqrt(squares);
     for (Index k = 0; k < count; ++k) {
       sink.put(at, scratch[k].index, divides ? scratch[k].value / length : scratch[k].value);
@@ -112,7 +135,7 @@ struct Sparse {
   }
 
   /// Text is "index:value". Numbers are the values of the indices 1, 2, 3 and so on.
-  bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
+  static SparseStore<double> row_of(std::span<const Value> values) {
     SparseStore<double> row;
     for (const Value& value : values) {
       const Index place = row.values.ssize() + 1;
@@ -125,8 +148,12 @@ struct Sparse {
     }
     detail::sort_last_row(row, "");
     row.end_row();
+    return row;
+  }
+
+  bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
     List<detail::SparseEntry> scratch;
-    if (!put(row.rows()[0], 0, sink, scratch)) detail::fail(too_large);
+    if (!put(row_of(values).rows()[0], 0, sink, scratch)) detail::fail(too_large);
     return true;
   }
 
@@ -135,7 +162,7 @@ struct Sparse {
 
   template <class Archive, class Self>
   static void transfer(Archive& archive, Self& self, Matching /*matching*/) {
-    archive.choice("scaling", self.how, {"none", "standard", "max-abs", "max-abs-unit-rows"});
+    archive.choice("scaling", self.how, {"none", "standard", "max-abs", "max-abs-unit-rows", "idf"});
     Index size = self.size();
     archive.field("size", size);
     detail::require_shape(1, size);
@@ -162,10 +189,7 @@ struct Sparse {
       source.add("scale", largest[feature]);
       if (is_packed()) source.add("feature_index", index_of(feature));
     }
-    source.parameters = "const double* values, int count, const int* indices";
-    source.parameters_with_defaults =
-        detail::joined("const double* values, int count = ", index_of(size() - 1), ", const int* indices = nullptr");
-    source.arguments = "values, count, indices";
+    source.take_pairs(index_of(size() - 1));
     source.define(is_packed()
                       ? R"(
 static inline int feature_of(int index) {
@@ -178,23 +202,22 @@ static inline int feature_of(int index) {
 }
 )"
                       : "\nstatic inline int feature_of(int index) { return index < feature_count ? index : -1; }\n");
-    const std::string loop = detail::joined(R"(  for (int i = 0; i < count; ++i) {
+    const std::string loop =
+        detail::joined(R"(  for (int i = 0; i < count; ++i) {
     const int f = feature_of(indices ? indices[i] : i + 1);
     if (f < 0 || scale[f] == 0) continue;
-    const double x = values[i])",
-                                            how == Scaling::None ? "" : " / scale[f]", ";\n");
-    const bool unit = how == Scaling::MaxAbsUnitRows;
-    if (unit) source.includes = "#include <math.h>\n\n";
+    const double x = )",
+                       how == Scaling::Idf ? "copysign(log1p(fabs(values[i])), values[i])" : "values[i]",
+                       how == Scaling::None ? "" : " / scale[f]", ";\n");
+    const bool unit = has_unit_rows();
+    source.needs_math = source.needs_math || unit;
     source.define(detail::joined(
-        "\n// `values` are at ascending `indices` as in the training file; without indices they are those of 1, 2, "
-        "3...\n",
-        "static inline double sparse_sum(const double* w, ", source.parameters, ") {\n",
+        "\nstatic inline void put_pairs(Sink* to, ", source.parameters, ") {\n",
         unit ? "  double squares = 0;\n" + loop +
                    "    squares += x * x + 0.0;\n  }\n  const double length = squares > 0 ? sqrt(squares) : 1;\n"
              : "",
-        "  double sum = 0;\n", loop, "    sum += x", unit ? " / length" : "",
-        " * w[f] + 0.0;\n  }\n  return sum;\n}\n"));
-    return "sum += sparse_sum(w, values, count, indices);";
+        loop, "    put(to, f, x", unit ? " / length" : "", ");\n  }\n}\n"));
+    return "put_pairs(to, values, count, indices);";
   }
 };
 

@@ -8,10 +8,10 @@ namespace perceptron::detail {
 /// What the training rows show, gathered a chunk at a time. The result does not depend on where the chunks were cut.
 class TableSurvey {
  public:
-  explicit TableSurvey(const Table& first)
-      : source_(first.source), schema_(first.schema), columns_(schema_.features()) {
+  TableSurvey(const Table& first, const feature::Recipe& recipe)
+      : recipe_(recipe), source_(first.source), schema_(first.schema), columns_(schema_.features()) {
     schema_.classes = {};
-    for (const Column& column : columns_) surveys_.push_back(FeatureKinds::survey_for(column.role));
+    for (const Column& column : columns_) surveys_.push_back(FeatureKinds::survey_for(column.role, recipe));
   }
 
   Count rows() const { return rows_; }
@@ -45,7 +45,7 @@ class TableSurvey {
     });
   }
 
-  Encoder fit(bool scales) const {
+  Encoder fit() const {
     if (rows_ == 0) fail(source_, " has no rows");
     refuse_labels();
     Schema schema = schema_;
@@ -53,7 +53,7 @@ class TableSurvey {
     List<feature::Any> parts;
     for (Column& column : schema.columns) {
       if (!column.is_feature()) continue;
-      parts.push_back(std::visit([&](const auto& survey) { return feature::Any(survey.fit(column, scales)); },
+      parts.push_back(std::visit([&](const auto& survey) { return feature::Any(survey.fit(column, recipe_)); },
                                  surveys_[parts.ssize()]));
     }
     Encoder encoder(std::move(schema), std::move(parts));
@@ -95,6 +95,7 @@ class TableSurvey {
     }
   }
 
+  feature::Recipe recipe_;
   std::string source_;
   Schema schema_;
   List<Column> columns_;

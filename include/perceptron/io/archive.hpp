@@ -9,12 +9,13 @@
 namespace perceptron::detail {
 
 inline constexpr std::string_view file_magic = "perceptron-model";
-inline constexpr int file_version = 2;
+inline constexpr int file_version = 3;
 
 class Saver {
  public:
   static constexpr bool loading = false;
   Saver() : text_(std::string(file_magic) + " " + to_text(file_version)) {}
+  static int version() { return file_version; }
 
   template <class... Values>
   void field(std::string_view key, const Values&... values) {

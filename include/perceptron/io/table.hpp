@@ -95,7 +95,21 @@ struct Table {
     schema.classes.clear();
   }
 
-  /// Adds the rows of another part of the same file.
+  /// Adds one row of another part of the same file.
+  void append(const Table& other, Index row) {
+    if (!other.class_ids.empty()) class_ids.push_back(schema.classes.add(other.schema.classes[other.class_ids[row]]));
+    lines.push_back(other.lines[row]);
+    schema.width = std::max(schema.width, other.schema.width);
+    sparse.width = std::max(sparse.width, other.sparse.width);
+    if (sparse.width > 0) sparse.push_back(other.sparse.rows()[row]);
+    dense.push_back(other.dense.rows()[row]);
+    for (Index j = 0; j < category_columns.ssize(); ++j) {
+      category_columns[j].ids.push_back(category_columns[j].spellings.add(other.category_columns[j][row]));
+    }
+    for (Index j = 0; j < date_columns.ssize(); ++j) date_columns[j].push_back(other.date_columns[j][row]);
+  }
+
+  /// Adds all its rows.
   void append(const Table& other) {
     const auto extend = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
     const auto extend_renumbered = [](List<int>& to, const List<int>& from, const List<int>& numbers) {

@@ -11,6 +11,7 @@
 // partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps mass. Doubt goes to the
 // plain score, and when that has cost as much as starting afresh, the sums are recomputed.
 
+#include "../filters/finder.hpp"
 #include "../filters/tolerance.hpp"
 #include "expansion.hpp"
 #include "gram.hpp"
@@ -200,5 +201,10 @@ class KeptSumsFilter {
   simd::Buffer<Score> signs_;
   Vector<Score, Weights::classes> estimates_;
 };
+
+template <Rows Source, Kernel K, class Weights>
+MistakeFinder auto finder_for(Gram<Source, K>& gram, const Weights& planes, const Task& task) {
+  return KeptSumsFilter<Source, K, Weights>(gram, planes, task);
+}
 
 }  // namespace perceptron::detail

@@ -219,4 +219,15 @@ class Panel {
   Index size_ = 0;
 };
 
+/// All the rows, `panel_width` to a panel. The panels point to the kernel.
+template <Real Scalar, Kernel K>
+List<Panel<Scalar, false, K>> panels_of(const DenseRows<Scalar>& rows, const K& kernel) {
+  List<Panel<Scalar, false, K>> panels;
+  for (Index i = 0; i < rows.size(); ++i) {
+    if (i % panel_width == 0) panels.emplace_back(kernel, rows.dimension());
+    panels.back().push_back(rows[i]);
+  }
+  return panels;
+}
+
 }  // namespace perceptron::detail

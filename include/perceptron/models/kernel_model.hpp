@@ -9,8 +9,9 @@
 
 namespace perceptron::detail {
 
-/// The dual form for a Learner: the weights are signed coefficients of the training rows.
-template <Rows Source, int Classes, Kernel K>
+/// The dual form for a Learner: the weights are signed coefficients of the training rows. `Values` holds the
+/// kernel values: a Gram or a RoundedGram.
+template <Rows Source, int Classes, Kernel K, class Values>
 class DualForm {
   using Scalar = typename Source::Scalar;
   using Weights = Planes<Scalar, Classes, Eigen::Dynamic>;
@@ -19,9 +20,7 @@ class DualForm {
   DualForm(const Source& rows, const Targets& targets, const K& kernel, const Options& options)
       : gram_(rows, targets.active(), kernel, options), threads_(options.threads) {}
 
-  MistakeFinder auto finder(const Weights& planes, const Task& task) {
-    return KeptSumsFilter<Source, K, Weights>(gram_, planes, task);
-  }
+  MistakeFinder auto finder(const Weights& planes, const Task& task) { return finder_for(gram_, planes, task); }
 
   /// An update adds to the coefficient of one row.
   UnitRow<Scalar> direction(Index row) const { return {row}; }
@@ -42,7 +41,7 @@ class DualForm {
   }
 
  private:
-  Gram<Source, K> gram_;
+  Values gram_;
   int threads_;
 };
 
@@ -116,6 +115,12 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     model.alpha_.reset();
   }
 
+  /// `fit`, with the kernel values held in another way.
+  template <template <class, class> class Values, TrainingSet Data, StopPolicy Policy, Observer... Observers>
+  friend Report fit_on(KernelModel& model, const Data& data, const Policy& policy, Observers&... observers) {
+    return model.template fit_from_start<Values>(data, policy, observers...);
+  }
+
  protected:
   KernelModel(const K& kernel, const Options& options, Multiclass scheme, Scalar start_bias)
       : contents_{checked_kernel(kernel), checked<Scalar>(options, binary), scheme, start_bias} {
@@ -141,7 +146,7 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
         x, expansion().dimension(), [&](const auto& row) { return contents_.expansion.decide(contents_.kernel, row); });
   }
 
-  template <TrainingSet Data, StopPolicy Policy, Observer... Observers>
+  template <template <class, class> class Values = Gram, TrainingSet Data, StopPolicy Policy, Observer... Observers>
   Report fit_from_start(const Data& data, const Policy& policy, Observers&... observers) {
     const Targets targets(data, binary ? Labels::Signs : Labels::Classes);
     if (!binary || contents_.options.fit_bias) targets.require_two_classes();
@@ -152,8 +157,9 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     }
 
     Expansion<Scalar, Classes, K> trained;
-    Report report = with_rows<Scalar, Eigen::Dynamic>(
-        data, [&](const auto& rows) { return train_rows(rows, targets, count, trained, policy, observers...); });
+    Report report = with_rows<Scalar, Eigen::Dynamic>(data, [&](const auto& rows) {
+      return train_rows<Values>(rows, targets, count, trained, policy, observers...);
+    });
     if constexpr (binary) {
       // As with an average: at a clean stop, a vote that errs gives way to the last weights.
       if (!trained.voters.empty()) {
@@ -173,11 +179,11 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     return targets.mean([&](Index i) { return targets.label(i) * scores[i] > 0 ? 0.0 : 1.0; }) == 0;
   }
 
-  template <Rows Source, StopPolicy Policy, Observer... Observers>
+  template <template <class, class> class Values, Rows Source, StopPolicy Policy, Observer... Observers>
   Report train_rows(const Source& rows, const Targets& targets, Index count, Expansion<Scalar, Classes, K>& trained,
                     const Policy& policy, Observers&... observers) const {
     survey(rows, targets.active());
-    DualForm<Source, Classes, K> form(rows, targets, contents_.kernel, contents_.options);
+    DualForm<Source, Classes, K, Values<Source, K>> form(rows, targets, contents_.kernel, contents_.options);
     Learnt state(count, rows.size(), contents_.options.keep);
     state.running.bias.setConstant(contents_.start_bias);
     const Score visits = static_cast<Score>(epoch_limit(policy)) * static_cast<Score>(rows.size());

@@ -1,8 +1,9 @@
 #pragma once
 
-// Any number of features: the mistakes in each epoch, and the confusion matrix.
+// Any number of features: the mistakes in each epoch, the confusion matrix and, for two classes, the ROC curve.
 
 #include "../models/metrics.hpp"
+#include "../models/roc.hpp"
 #include "svg.hpp"
 
 namespace perceptron::detail {
@@ -69,17 +70,36 @@ inline void draw_confusion(Svg& svg, const Confusion& confusion, const List<std:
   svg.text(left + side / 2, top - 14, title, "middle", R"(font-size="15")");
 }
 
+inline void draw_roc(Svg& svg, const RocCurve& roc) {
+  const Axis x{0, 1, 1100, 1480};
+  const Axis y{0, 1, 420, 40};
+  svg.line(x(0), y(0), x(1), y(1), R"(stroke="#999" stroke-dasharray="4 3")");
+  std::string path;
+  double drawn = -1;
+  for (const auto& [across, up] : roc.points()) {
+    if (across + up < std::min(drawn + 0.002, 2.0)) continue;  // under a pixel from the last point
+    drawn = across + up;
+    path.append(to_text(x(across), 5)).append(",").append(to_text(y(up), 5)) += ' ';
+  }
+  svg.add(R"(<polyline fill="none" stroke="#0072B2" stroke-width="2" points=")", path, R"("/>)");
+  draw_frame(svg, x, y, "false positive rate", "true positive rate",
+             "ROC curve, area " + to_text(roc.area().value_or(0), 3), false);
+}
+
 }  // namespace perceptron::detail
 
 namespace perceptron::plot {
 
 /// `classes` has the name of each of the confusion matrix's labels, which count from 0.
 inline std::string training(const std::vector<Count>& mistakes, const Confusion& confusion,
-                            const std::vector<std::string>& classes, const std::string& title) {
+                            const std::vector<std::string>& classes, const std::string& title,
+                            const RocCurve& roc = {}) {
   for (const int label : confusion.labels()) {
     if (label < 0 || label >= std::ssize(classes)) detail::fail("label ", label, " has no name");
   }
-  detail::Svg svg(1010, 540);
+  const bool has_curve = roc.area().has_value();
+  detail::Svg svg(has_curve ? 1510 : 1010, 540);
+  if (has_curve) detail::draw_roc(svg, roc);
   detail::draw_mistakes(svg, mistakes);
   detail::draw_confusion(svg, confusion, {classes.begin(), classes.end()}, title);
   return svg.finish();

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "../features/survey.hpp"
+#include "../features/weighting.hpp"
+#include "../models/calibration.hpp"
+#include "../models/multiclass.hpp"
+#include "../models/multiclass_dual.hpp"
+#include "settings.hpp"
+
+namespace perceptron {
+
+/// The model in a Classifier. Those in float are for Settings::compact.
+using AnyModel = std::variant<Perceptron<double>, MulticlassPerceptron<double>, DualPerceptron<double, kernel::Any>,
+                              MulticlassDualPerceptron<double, kernel::Any>, DualPerceptron<float, kernel::Any>,
+                              MulticlassDualPerceptron<float, kernel::Any>>;
+
+namespace detail {
+
+/// A binary model, which predicts the second class as +1, or else a multiclass one.
+template <Real Scalar>
+AnyModel dual_model(const Settings& s, const kernel::Any& kernel, bool binary) {
+  if (binary) return DualPerceptron<Scalar, kernel::Any>(kernel, static_cast<Scalar>(s.start_bias), s.options);
+  return MulticlassDualPerceptron<Scalar, kernel::Any>(s.scheme, kernel, s.options);
+}
+
+/// What one training run leaves: the way from a table's rows to their scores.
+struct Trained {
+  Settings settings{};
+  Encoder encoder{};
+  Weighting weighting{};
+  AnyModel model{};
+  List<Count> class_rows{};
+  Count missing_cells = 0;
+
+  Trained() = default;
+  /// With its columns, but no weighting or model yet.
+  Trained(const Settings& given, const TableSurvey& survey)
+      : settings(given),
+        encoder(survey.fit()),
+        class_rows(survey.rows_of(classes())),
+        missing_cells(survey.missing_cells()) {
+    if (given.idf && encoder.schema().format != Format::Svmlight) fail("idf is for svmlight files");
+  }
+
+  const Vocabulary& classes() const { return encoder.schema().classes; }
+  bool binary() const { return classes().size() == 2; }
+
+  /// The class of each row, or -1 for one that training did not see, and the weight that the settings give it.
+  ScoredRows truth(const Table& table, feature::Rows rows) const {
+    require_labels(table);
+    const List<int> ids = table.schema.classes.numbers_in(classes());
+    const auto total = static_cast<double>(std::accumulate(class_rows.begin(), class_rows.end(), Count{0}));
+    ScoredRows result;
+    for (const int row : rows) {
+      const int id = result.classes.emplace_back(ids[table.class_ids[row]]);
+      result.weights.push_back(id < 0              ? 0
+                               : settings.balanced ? total / static_cast<double>(classes().size() * class_rows[id])
+                                                   : 1);
+    }
+    return result;
+  }
+
+  /// Adds encoded rows to a compact model's.
+  void append(const Encoder::Features& features, DenseStore<float>& store) const {
+    std::visit([&](const auto& encoded) { weighting.append(encoded.rows(), store); }, features);
+  }
+
+  /// These two change the features, by weighting them.
+  Matrix<double> scores(Encoder::Features& features) const {
+    return ask<Matrix<double>>(features, [](const auto& own, const auto& x) { return own.decision_batch(x); });
+  }
+  Vector<int> ids(Encoder::Features& features) const {
+    return ask<Vector<int>>(features, [](const auto& own, const auto& x) { return own.predict_batch(x); }).cwiseMax(0);
+  }
+
+  /// Calls use(some rows, their features) so often that the features and their scores take little memory.
+  template <std::invocable<feature::Rows, Encoder::Features&> Use>
+  void encode_in_parts(const Table& table, feature::Rows rows, const Use& use) const {
+    const Index per_row = encoder.values_per_row(table) + classes().size();
+    const Index length = std::max<Index>((Index{1} << 19U) * settings.options.threads / per_row / 256, 1) * 256;
+    Encoder::Features features;
+    if (rows.empty()) encoder.encode(table, rows, features);  // which checks the columns
+    for_each_run(rows, static_cast<std::size_t>(length), [&](feature::Rows part) {
+      encoder.encode(table, part, features);
+      use(part, features);
+    });
+  }
+
+  Matrix<double> scores(const Table& table, feature::Rows rows) const {
+    Matrix<double> all(std::ssize(rows), binary() ? 1 : classes().size());
+    encode_in_parts(table, rows, [&](feature::Rows part, Encoder::Features& features) {
+      all.middleRows(part.data() - rows.data(), std::ssize(part)) = scores(features);
+    });
+    return all;
+  }
+  Vector<int> ids(const Table& table, feature::Rows rows) const {
+    Vector<int> all(std::ssize(rows));
+    encode_in_parts(table, rows, [&](feature::Rows part, Encoder::Features& features) {
+      all.segment(part.data() - rows.data(), std::ssize(part)) = ids(features);
+    });
+    return all;
+  }
+
+ private:
+  template <class Answer, class Question>
+  Answer ask(Encoder::Features& features, const Question& question) const {
+    return std::visit(
+        [&]<class Model>(const Model& own) -> Answer {
+          if constexpr (std::same_as<typename Model::Scalar, float>) {
+            DenseStore<float> store;
+            append(features, store);
+            return question(own, store.matrix());
+          } else {
+            weighting.apply(features);
+            return std::visit([&](const auto& store) -> Answer { return question(own, store.matrix()); }, features);
+          }
+        },
+        model);
+  }
+};
+
+}  // namespace detail
+}  // namespace perceptron
