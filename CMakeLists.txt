@@ -50,6 +50,12 @@ function(perceptron_executable name)
   endif()
 endfunction()
 
+# Files that use the same templates become one translation unit, so that those are compiled once.
+function(perceptron_compile_together target group)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 if(PERCEPTRON_BUILD_TESTS)
   enable_testing()
 endif()

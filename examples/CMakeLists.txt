@@ -17,6 +17,10 @@ perceptron_example(textbook/xor_kernel.cpp "visits, converged")
 perceptron_example(extend.cpp "stopped by custom policy with accuracy (1|0.9)")
 perceptron_example(table.cpp "accuracy (1|0.9).*setosa" ${CMAKE_CURRENT_SOURCE_DIR}/data/iris.csv iris.model)
 perceptron_example(in_memory.cpp "^ripe.unripe")
+# These train for a millisecond, and would take a minute each to optimise.
+foreach(name table in_memory)
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+endforeach()
 
 perceptron_executable(pocket textbook/pocket.cpp)
 add_test(NAME "example: pocket" COMMAND sh -c "[ -n \"$PERCEPTRON_DATA\" ] || exit 77

@@ -20,9 +20,11 @@ function(perceptron_suite name)
 
 set(skips SKIP_REGULAR_EXPRESSION "skipped: needs")
 
-perceptron_suite(unit_tests classifier/classifier.cpp data/sets.cpp io/kinds.cpp io/reading.cpp io/saving.cpp
-                 filters/same_bits.cpp kernels/dual.cpp loop/parts.cpp models/calibration.cpp models/textbook.cpp
-                 separability/proofs.cpp)
+file(GLOB table_tests CONFIGURE_DEPENDS classifier/*.cpp io/*.cpp)
+file(GLOB core_tests CONFIGURE_DEPENDS data/*.cpp filters/*.cpp kernels/*.cpp loop/*.cpp models/*.cpp separability/*.cpp)
+perceptron_suite(unit_tests ${table_tests} ${core_tests})
+perceptron_compile_together(unit_tests tables ${table_tests})
+perceptron_compile_together(unit_tests core ${core_tests})
 catch_discover_tests(unit_tests PROPERTIES ${skips})
 
 # The path of compilers without vector types. Under -march=native the compiler also fuses the products that it may.
@@ -32,6 +34,7 @@ check_cxx_compiler_flag(-march=native has_march_native)
 if(has_march_native AND NOT CMAKE_CROSSCOMPILING)
   target_compile_options(native_scalar_tests PRIVATE -march=native)
 endif()
+perceptron_compile_together(native_scalar_tests core filters/same_bits.cpp kernels/dual.cpp)
 catch_discover_tests(native_scalar_tests TEST_PREFIX "no vector types: ")
 
 foreach(name no_heap fast_math)
