@@ -40,9 +40,16 @@ void classify_one(benchmark::State& state) {
   measure(state, [&] { benchmark::DoNotOptimize(classifier.predict(row).size()); });
 }
 
+void classify_message(benchmark::State& state) {
+  pc::Classifier classifier;
+  classifier.fit(pc::read_table(file_path("text/banking.train.csv")));
+  measure(state, [&] { benchmark::DoNotOptimize(classifier.predict({"my card has not arrived"}).size()); });
+}
+
 }  // namespace
 
 void add_file_cases() {
+  add("classifier_one/banking", classify_message);
   add("classifier_one/penguins.csv", classify_one);
   for (const std::string name : {"a9a", "news20"}) {
     add("stream/" + name, [name](benchmark::State& state) { stream(state, name); });

@@ -4,37 +4,23 @@
 It needs micromamba, with which it installs the peers from conda-forge under build/peers, and then runs itself there.
 """
 
-import argparse
 import json
-import os
-import pathlib
-import subprocess
-import sys
 import time
 
-from compare import ENVIRONMENT, ROOT, SCRATCH, output, table
+from compare import SCRATCH, table
+from programs import main, measured
 
-PEERS = SCRATCH / "tables"
 TEST_FILES = {"as-published/adult.data": "as-published/adult.test", "optdigits.tra": "optdigits.tes",
               **{name: name + ".t" for name in ("a9a", "dna.scale", "news20", "pendigits", "svmguide1")}}
 
 
-def timed(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
-
-
 def train(program, path):
-    """From the file to a saved model on one thread, as a whole process. Returns the seconds and the peak MB."""
-    start = time.perf_counter()
-    command = ["/usr/bin/time", "-f", "%M", program, "train", path, "--threads", "1", "--model", SCRATCH / "model"]
-    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+    """From the file to a saved model on one thread, as a whole process."""
+    return measured(program, "train", path, "--threads", 1, "--model", SCRATCH / "model")
 
 
 def evaluate(program, path):
-    result = json.loads(output(program, "eval", path, "--model", SCRATCH / "model", "--json"))
+    result = json.loads(measured(program, "eval", path, "--model", SCRATCH / "model", "--json").text)
     return 100 * result["accuracy"], result["log_loss"]
 
 
@@ -58,7 +44,9 @@ def peer_rows(train_path, test_path):
 
 def run_peer(model, x, y, test_x, test_y):
     from sklearn.metrics import log_loss
-    seconds = timed(model.fit, x, y)
+    start = time.perf_counter()
+    model.fit(x, y)
+    seconds = time.perf_counter() - start
     return 100 * model.score(test_x, test_y), log_loss(test_y, model.predict_proba(test_x), labels=model.classes_), seconds
 
 
@@ -100,31 +88,11 @@ def large_tables(program, _):
     save("test.csv", held)
     for size in 10_000, 100_000, 1_000_000:
         save("train.csv", slice(size))
-        seconds, megabytes = train(program, SCRATCH / "train.csv")
+        seconds, megabytes, _ = train(program, SCRATCH / "train.csv")
         rows.append([f"{size:,}", "{:.1f}%, {:.3f}".format(*evaluate(program, SCRATCH / "test.csv")), f"{seconds:.2f} s", f"{megabytes:.0f} MB",
                      "{:.1f}%, {:.3f}, {:.2f} s".format(*run_peer(peers()["LightGBM"], x[:size], y[:size], x[held], y[held]))])
     table(["rows", "accuracy, log loss", "time", "memory", "LightGBM"], rows)
 
 
-def main():
-    parts = {"small": small_tables, "files": test_files, "large": large_tables}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=pathlib.Path, required=True, help="the folder of public data files")
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--program", type=pathlib.Path, help="by default it is built")
-    options = parser.parse_args()
-    if pathlib.Path(sys.prefix) != PEERS:
-        if not PEERS.exists():
-            output("micromamba", "create", "-y", "-q", "-p", PEERS, "-c", "conda-forge", "lightgbm=4.7", "scikit-learn", "pandas")
-        os.execve(PEERS / "bin/python", [PEERS / "bin/python", *sys.argv], ENVIRONMENT)
-    output(ROOT / "run", "need", "time")
-    if not options.program:
-        output(ROOT / "run", "bench", "--benchmark_list_tests")
-        output("cmake", "--build", "--preset", "bench", "--target", "perceptron_program", "-j", os.cpu_count())
-    for name, part in parts.items():
-        if options.only in (None, name):
-            part((options.program or ROOT / "build/bench/perceptron").resolve(), options.data.resolve())
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, "tables", ["lightgbm=4.7", "scikit-learn", "pandas"], {"small": small_tables, "files": test_files, "large": large_tables})

@@ -17,8 +17,9 @@ perceptron_example(textbook/xor_kernel.cpp "visits, converged")
 perceptron_example(extend.cpp "stopped by custom policy with accuracy (1|0.9)")
 perceptron_example(table.cpp "accuracy (1|0.9).*setosa" ${CMAKE_CURRENT_SOURCE_DIR}/data/iris.csv iris.model)
 perceptron_example(in_memory.cpp "^ripe.unripe")
+perceptron_example(messages.cpp "^delivery.access 0.[0-2].*billing 0.[5-9]")
 # These train for a millisecond, and would take a minute each to optimise.
-foreach(name table in_memory)
+foreach(name table in_memory messages)
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endforeach()
 

@@ -25,7 +25,8 @@ inline std::string advice_for(const pc::Problem& problem) {
       return "Or take each value as a category with --text " + typed(problem) +
              ", or leave the column out with --ignore " + typed(problem);
     case pc::Remedy::Use:
-      return "To learn from it anyway, give --use " + typed(problem);
+      return "To learn from it anyway, give --use " + typed(problem) + " for its values, or --free-text " +
+             typed(problem) + " for its words and their pieces";
     case pc::Remedy::Header:
       return "Say which with --header or --no-header";
     case pc::Remedy::Skip:

@@ -47,7 +47,8 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<Value>
 
 void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
   pc::ReadOptions& read = request.read;
-  app.add_option("DATA", request.data, "A table, an ARFF file or an svmlight file; - is standard input")->required();
+  app.add_option("DATA", request.data, "A table, or an ARFF, svmlight or fastText file; - is standard input")
+      ->required();
   app.add_option("--threads", request.threads, "Default: all cores. Never changes a result")
       ->transform(within(1, 1024, "1 to 1024"));
   app.option_defaults()->group("Reading (a column is a name, or a number from 1)");
@@ -55,10 +56,15 @@ void add_reading(CLI::App& app, Request& request, bool chooses_columns) {
     app.add_option("--label", read.label, "The column to predict. Default: the last");
     add_list(app, "--ignore", read.ignore, "Columns to leave out, such as an id");
     add_list(app, "--text", read.text, "Columns in which each value is a category, even a number");
+    add_list(app, "--free-text", read.free_text, "Columns to learn from by their words. Default: those like sentences");
     add_list(app, "--use", read.use, "Columns to keep as they are, although they look like ids or days");
   }
   add_choice<pc::Format>(app, "--format", read.format,
-                         {{"csv", pc::Format::Csv}, {"svmlight", pc::Format::Svmlight}, {"arff", pc::Format::Arff}},
+                         {{"csv", pc::Format::Csv},
+                          {"svmlight", pc::Format::Svmlight},
+                          {"arff", pc::Format::Arff},
+                          {"fasttext", pc::Format::FastText},
+                          {"lines", pc::Format::Lines}},
                          "Default: told from the content");
   app.add_flag_callback(
       "--header", [&] { read.header = true; }, "The first line names the columns");
@@ -107,10 +113,12 @@ struct Learner {
                         : kernel == 3 ? pc::kernel::Any{pc::kernel::Laplacian{shape.gamma}}
                                       : pc::kernel::Any{};
     }
-    settings.compact = settings.compact || settings.whiten || settings.landmarks > 0;
-    if (settings.compact && kernel < 2) {
-      throw CLI::ValidationError("--compact, --whiten and --landmarks need --kernel rbf or laplacian");
+    const bool needs_distance = settings.whiten || settings.landmarks > 0 || (settings.compact && settings.kernel);
+    if (needs_distance && kernel < 2) {
+      throw CLI::ValidationError(
+          "--whiten, --landmarks, and --compact in the dual form need --kernel rbf or laplacian");
     }
+    settings.compact = settings.compact || needs_distance;
     if (settings.options.keep == pc::Keep::Vote && !settings.kernel) {
       throw CLI::ValidationError("--keep vote needs --form dual or a --kernel");
     }
@@ -160,7 +168,7 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
       ->transform(positive());
   app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->transform(within(1, 64, "1 to 64"));
   app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->transform(finite());
-  app.add_flag("--compact", settings.compact, "For rbf and laplacian: a quicker and smaller model, in float");
+  app.add_flag("--compact", settings.compact, "A smaller model: rounded weights, or a kernel in float");
   app.add_flag("--whiten", settings.whiten, "Remove the correlations within the classes. Implies --compact");
   app.add_option("--landmarks", settings.landmarks, "So many random rows are the support rows. Implies --compact")
       ->transform(within(2, pc::limits::landmarks, "2 to " + std::to_string(pc::limits::landmarks)));
@@ -283,7 +291,7 @@ int run(int argc, char** argv) {
   Request request;
   request.threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
   Learner learner;
-  CLI::App app("Trains perceptrons on tables and svmlight files.", "perceptron");
+  CLI::App app("Trains perceptrons on tables, texts and svmlight files.", "perceptron");
   app.set_version_flag("--version", PERCEPTRON_VERSION);
   app.footer(examples);
   app.require_subcommand(1);
@@ -312,7 +320,7 @@ int run(int argc, char** argv) {
   checking.add_option("--work", request.check.work, "Multiply-adds to allow each class. Default: 1e11")
       ->transform(positive());
   add_reading(checking, request, true);
-  command("inspect", "Show which columns matter", inspect)
+  command("inspect", "Show which columns and words matter", inspect)
       .add_option("--top", request.top, "Columns, and weights of each class, to show; 0 is all. Default: 20")
       ->transform(at_least(0));
   CLI::App& exporting = command("export", "Print a model as a self-contained C++ header", export_model);

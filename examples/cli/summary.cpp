@@ -23,6 +23,8 @@ std::optional<Eigen::MatrixXd> few_planes(const pc::Classifier& classifier, pc::
 
 std::string numbers_text(const pc::Classifier& classifier) {
   const pc::Settings& settings = classifier.settings();
+  if (std::ssize(classifier.schema().names_of(pc::Role::FreeText)) == classifier.schema().width)
+    return "terms by their rarity";
   if (settings.bins > 0) return "numbers in " + counted(settings.bins, "bin");
   if (settings.ranks) return "numbers as ranks";
   return pick(settings.scale ? std::max(classifier.encoder().scaling(), pc::Scaling::Standard) : pc::Scaling::None,
@@ -64,6 +66,9 @@ void print_choice(const pc::Classifier& classifier) {
   print_line("options", options);
 }
 
+/// Of the tables that come from files, only fastText's have no delimiter.
+bool has_lines(const pc::Schema& schema) { return schema.format == pc::Format::Csv && schema.delimiter == '\0'; }
+
 Notes inferred_notes(const pc::Encoder& encoder) {
   Notes notes = notation_notes(encoder.schema());
   const Notes spellings = spelling_notes(encoder);
@@ -84,16 +89,24 @@ void print_reading(const Request& request, const Outcome& outcome) {
   const auto print_columns = [](const std::string& key, const Notes& names, const std::string& remark = "") {
     if (!names.empty()) print_line(key, listed(names) + remark);
   };
+  const bool lines = has_lines(schema);
   print_line("data", counted(outcome.rows, "row") + ", " + counted(classifier.encoder().features(), "feature") +
                          (!table          ? "; svmlight"
+                          : lines         ? "; fastText's format"
                           : schema.header ? "; a table with a header"
                                           : "; a table without a header"));
-  print_columns("label", schema.names_of(pc::Role::Label),
-                request.read.label.empty() ? " (the last column; --label chooses another)" : "");
+  if (!lines) {
+    const bool last = schema.columns.back().role == pc::Role::Label;
+    print_columns("label", schema.names_of(pc::Role::Label),
+                  !request.read.label.empty() ? ""
+                  : last                      ? " (the last column; --label chooses another)"
+                                              : " (as the last column is free text; --label chooses another)");
+  }
   print_line("classes", listed(classifier.classes().names()));
   print_columns("ignored", schema.names_of(pc::Role::Ignored));
   print_columns("ids", schema.names_of(pc::Role::Id), " (left out, as different in every row; --use keeps one)");
   print_columns("one-hot", schema.names_of(pc::Role::Category));
+  print_columns("free text", schema.names_of(pc::Role::FreeText), " (as words, pairs of words and pieces of words)");
   print_columns("dates", schema.names_of(pc::Role::Date), " (as month, weekday and hour, where those vary)");
   print_columns("constant", constant_columns(classifier.encoder()), " (of no weight)");
   if (classifier.missing_cells() > 0) {
@@ -150,14 +163,17 @@ Json summary_json(const Request& request, const Outcome& outcome) {
   Json json{{"rows", outcome.rows},
             {"features", classifier.encoder().features()},
             {"classes", classifier.classes().names()},
-            {"format", schema.format == pc::Format::Csv ? "csv" : "svmlight"},
-            {"header", schema.header},
+            {"format", schema.format != pc::Format::Csv ? "svmlight"
+                       : has_lines(schema)              ? "fasttext"
+                                                        : "csv"},
+            {"header", schema.header && !has_lines(schema)},
             {"label", label.empty() ? Json() : Json(label[0])},
             {"ignored",
              columns_where(schema,
                            [](const pc::Column& c) { return c.role == pc::Role::Ignored || c.role == pc::Role::Id; })},
             {"ids", schema.names_of(pc::Role::Id)},
             {"one_hot", schema.names_of(pc::Role::Category)},
+            {"free_text", schema.names_of(pc::Role::FreeText)},
             {"dates", schema.names_of(pc::Role::Date)},
             {"constant", constant_columns(classifier.encoder())},
             {"left_out", left_out_notes(outcome.left_out)},
@@ -178,6 +194,7 @@ Json summary_json(const Request& request, const Outcome& outcome) {
     add_probability_scores(json, judged, "test_");
   }
   json["options"] = arguments_for(classifier.settings());
+  if (request.stream) json["options"].push_back("--stream");
   const pc::Choice& choice = classifier.choice();
   for (pc::Index c = 0; shows_choice(request, choice) && c < choice.tried.ssize(); ++c) {
     const pc::Candidate& candidate = choice.tried[c];

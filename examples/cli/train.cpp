@@ -15,7 +15,7 @@ class Watcher {
     const bool flat = !request.plot.empty() && pc::Picture::is_flat(*table) && table->schema.classes.size() == 2;
     watch.start = [this, flat](const pc::Settings& settings) {
       draws_trail_ = flat && pc::Picture::has_trail(settings);
-      dual_ = settings.kernel && settings.landmarks == 0;
+      dual_ = settings.kernel.has_value();
     };
     if (!request.trace && !flat) return;
     watch.update = [&, this, table](const pc::Step& step) {

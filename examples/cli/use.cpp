@@ -1,4 +1,4 @@
-// perceptron predict, eval, check, inspect and export
+// perceptron predict, eval, check and export
 
 #include "notes.hpp"
 
@@ -86,52 +86,6 @@ void print_proof(const pc::Table& table, const pc::ClassSeparability& result) {
     for (const auto& [row, weight] : proof.witness) {
       grid.push_back({std::to_string(table.lines[row]), plain(classes[table.class_ids[row]]), number(weight)});
     }
-    print_grid(grid);
-  }
-}
-
-using Weights = std::vector<std::vector<pc::NamedWeight>>;
-
-const std::string& class_of(const pc::Classifier& classifier, const Weights& planes, std::size_t k) {
-  return classifier.classes().names()[planes.size() == 1 ? 1 : k];
-}
-
-/// An entry for each plane. The first also has the ranking of the columns.
-Json inspection_json(const pc::Classifier& classifier, const pc::Importance& importance, const Weights& planes) {
-  Json json = Json::array();
-  for (std::size_t k = 0; k < planes.size(); ++k) {
-    json.push_back({{"class", class_of(classifier, planes, k)}, {"weights", Json::array()}});
-    for (const auto& [feature, weight] : planes[k])
-      json.back()["weights"].push_back({{"feature", feature}, {"weight", weight}});
-  }
-  for (const auto& [column, log_loss, accuracy] : importance.columns) {
-    json[0]["columns"].push_back({{"column", column}, {"log_loss", log_loss}, {"accuracy", accuracy}});
-  }
-  return json;
-}
-
-void print_importance(const pc::Importance& importance) {
-  std::cout << "What the model loses when a column is shuffled, on "
-            << counted(importance.rows, importance.held_out ? "held-out row" : "training row") << ".\n\n";
-  Grid grid{{"column", "log loss", "accuracy"}};
-  for (const auto& [column, log_loss, accuracy] : importance.columns) {
-    grid.push_back({"  " + plain(column), decimals(log_loss), (accuracy < 0 ? "-" : "") + percent(std::abs(accuracy))});
-  }
-  print_grid(grid);
-}
-
-void print_weights(const pc::Classifier& classifier, const Weights& planes) {
-  const bool table = classifier.schema().format == pc::Format::Csv;
-  std::cout << "The change in the score "
-            << (classifier.settings().bins > 0 ? "across a bin"
-                : classifier.settings().ranks  ? "from a low rank to a high one"
-                : table                        ? "for one standard deviation of a number"
-                                               : "for a feature at its largest")
-            << (table ? ", or for a word being there.\n" : ".\n");
-  for (std::size_t k = 0; k < planes.size(); ++k) {
-    Grid grid{{"toward " + plain(class_of(classifier, planes, k)), "weight"}};
-    for (const auto& [feature, weight] : planes[k]) grid.push_back({"  " + plain(feature), number(weight, 4)});
-    std::cout << '\n';
     print_grid(grid);
   }
 }
@@ -236,20 +190,6 @@ void check(const Request& request) {
                                      [](double value) { return std::isnan(value); });
   if (missing > 0) print_line("missing", counted(missing, "cell") + "; a number becomes its column's mean");
   for (const auto& result : results) print_proof(table, result);
-}
-
-void inspect(const Request& request) {
-  const pc::Classifier classifier = pc::Classifier::load(request.model);
-  const pc::Index top = request.top == 0 ? pc::limits::features : request.top;
-  pc::Importance importance = classifier.importance();
-  importance.columns.resize(std::min(top, importance.columns.ssize()));
-  Weights planes(classifier.classes().size() == 2 ? 1 : classifier.classes().names().size());
-  const bool has_weights = pc::is_linear(classifier) || importance.columns.empty();  // With neither, that throws.
-  if (has_weights) planes = pc::largest_weights(classifier, top);
-  if (request.json) return print(inspection_json(classifier, importance, planes));
-  if (!importance.columns.empty()) print_importance(importance);
-  if (!importance.columns.empty() && has_weights) std::cout << '\n';
-  if (has_weights) print_weights(classifier, planes);
 }
 
 void export_model(const Request& request) {

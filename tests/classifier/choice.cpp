@@ -94,7 +94,7 @@ TEST_CASE("the simplest model that suits a table is chosen, the same on any thre
       1, 300, 6, [&](const auto& x) { return x.sum() + static_cast<double>(noise.below(100)) / 100 > 0.5; }));
   CHECK((!plane.kernel && plane.bins == 0));
   CHECK(chosen_for(uniform_table(1, 600, 3, checkerboard)).kernel);
-  CHECK(chosen_for(uniform_table(1, 13000, 3, checkerboard)).landmarks == 512);
+  CHECK(chosen_for(uniform_table(1, 13000, 3, checkerboard)).landmarks == 1024);
 }
 
 TEST_CASE("on noise the estimate stays at chance, although a choice was made") {
@@ -146,6 +146,40 @@ TEST_CASE("a table whose bins would not fit in memory is trained in parts, and t
   CHECK(classifier.fit(table, {.share = [&](double share) { shares.push_back(share); }}).visits == 30000);
   CHECK(classifier.evaluate(table).accuracy() > 0.98);
   CHECK((shares.size() > 20 && std::is_sorted(shares.begin(), shares.end()) && shares.back() == 1));
+}
+
+TEST_CASE("two columns that tell only together are found among many that tell nothing") {
+  pc::Classifier classifier;
+  classifier.fit(uniform_table(1, 1500, 40, checkerboard));
+  CHECK(classifier.choice().estimate->accuracy() > 0.9);
+}
+
+TEST_CASE("the latest rows are not held out if they lack a class") {
+  const auto method = [](int last_default) {
+    pc::Classifier classifier;
+    classifier.fit(read("d,x,c\n" + lines(100, [&](int i) {
+                          return std::to_string(1900 + i) + "-01-01," + std::to_string(i % 5) +
+                                 (i % 5 == 0 && i < last_default ? ",bad" : ",good");
+                        })));
+    return classifier.choice().method;
+  };
+  CHECK_THAT(method(100), says("latest 20 rows"));
+  CHECK_THAT(method(70), says("5-fold"));
+}
+
+TEST_CASE("patience works for an exact kernel and a compact one") {
+  const pc::Table iris = pc::read_table(PERCEPTRON_SOURCE "/examples/data/iris.csv");
+  for (const bool compact : {false, true}) {
+    pc::Classifier classifier(
+        {.kernel = {{pc::kernel::Rbf{0}}}, .stop_when_clean = false, .patience = 2, .compact = compact});
+    CHECK(classifier.fit(iris).reason == pc::StopReason::HeldOut);
+  }
+}
+
+TEST_CASE("a kernel model of a wide table has its columns ranked") {
+  pc::Classifier classifier({.kernel = {{pc::kernel::Laplacian{1}}}, .relevance = 2, .compact = true});
+  classifier.fit(uniform_table(1, 60, 2000, [](const auto& x) { return x[1500] > 0 ? 1 : 0; }));
+  CHECK(classifier.importance().columns.at(0).column == "column 1501");
 }
 
 TEST_CASE("awkward tables are still learnt from") {

@@ -24,6 +24,10 @@ inline std::string cell_of(const pc::Table& table, const pc::Column& column, pc:
     return {text.data(), std::strftime(text.data(), text.size(), "%FT%R ", gmtime_r(&time, &parts))};
   }
   std::string text;
+  if (column.role == pc::Role::FreeText) {
+    for (const int id : table.texts(column)[row]) text += table.texts(column).spellings[id] + " ";
+    return text;
+  }
   pc::detail::for_each_entry(table.sparse.rows()[row],
                              [&](pc::Index j, double x) { text += std::to_string(j) + ":" + pc::to_text(x) + " "; });
   return text;

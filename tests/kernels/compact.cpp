@@ -1,7 +1,6 @@
 // The parts of a compact kernel model, against the plain arithmetic.
 
-#include <perceptron/kernels/landmarks.hpp>
-#include <perceptron/kernels/rounded_gram.hpp>
+#include <perceptron/models/on_landmarks.hpp>
 
 #include "../test.hpp"
 
@@ -23,22 +22,23 @@ TEST_CASE("a run on a rounded Gram matrix is the plain one on those values, unde
   }
 }
 
-TEST_CASE("landmark features have the kernel for their dot product, and their planes a dual form") {
+TEST_CASE("with every row a landmark, training in blocks is the dual perceptron up to rounding") {
   AT_EVERY_WIDTH;
-  const Sample<float> data(5, 300, 9);
-  const pc::kernel::Rbf kernel{0.7};
-  pc::DenseStore<float> all{9};
-  pc::DenseStore<float> first{9};
-  for (pc::Index i = 0; i < 300; ++i) all.push_back(data.x.row(i));
-  for (pc::Index i = 0; i < 70; ++i) first.push_back(data.x.row(i % 65));
-  const pc::detail::Landmarks landmarks(first, kernel);
-  pc::DenseStore<double> features;
-  landmarks.encode(all, features, 2);
-  const Eigen::MatrixXd products = features.matrix().lazyProduct(features.matrix().topRows(65).transpose());
-  CHECK((products - pc::gram_matrix(data.dense(), kernel).leftCols(65).cast<double>()).cwiseAbs().maxCoeff() < 5e-3);
+  const Sample<float> data(5, 120, 9, 3);
+  const pc::kernel::Laplacian kernel{1};
+  const pc::Options options{.update_margin = 0.7, .keep = pc::Keep::Average};
+  pc::MulticlassDualPerceptron<float, pc::kernel::Laplacian> exact(pc::Multiclass::Joint, kernel, options);
+  const pc::Count updates = exact.fit(data.dense(), pc::stop::MaxEpochs{1}).updates;
 
-  pc::Perceptron<double> primal;
-  primal.fit(pc::view(features.matrix(), data.y), until_clean(3));
-  const auto dual = landmarks.expansion(contents_of(primal).state.running);
-  CHECK(dual.decide_all(kernel, data.x, 1).isApprox(primal.decision_batch(features.matrix()), 1e-4));
+  pc::DenseStore<float> all{9};
+  for (pc::Index i = 0; i < 130; ++i) all.push_back(data.x.row(i % 120));  // Landmarks may repeat.
+  const pc::detail::Landmarks landmarks(all, kernel);
+  auto trainer = contents_of(pc::MulticlassPerceptron<double>(pc::Multiclass::Joint, pc::Shape{3, 130}, options));
+  pc::Count in_blocks = 0;
+  for (pc::Index first = 0; first < 120; first += 40) {
+    in_blocks += learn_block(trainer, landmarks, pc::view(data.x.middleRows(first, 40), data.y.segment(first, 40)));
+  }
+  CHECK(in_blocks == updates);
+  const auto scores = landmarks.expansion(trainer.state.kept(options.keep)).decide_all(kernel, data.x, 1);
+  CHECK(scores.isApprox(exact.decision_batch(data.x), 2e-3));
 }

@@ -12,6 +12,7 @@ TEST_CASE("calibration finds the sharpness that made the labels") {
     const double x = 6 * uniform() - 3;
     held_out.add({x}, uniform() < 1 / (1 + std::exp(-1.5 * x)) ? +1 : -1);
   }
+  held_out.add({1e9}, -1);  // An outlier must not outweigh the rest.
   for (const double weight : {1e-100, 1.0, 1e200}) {
     const pc::Perceptron<double> model({weight}, 0);
     const pc::Calibration calibration = pc::calibrate(model, held_out);

@@ -138,6 +138,15 @@ class Own(Base):
             expected = self.run_program("predict", "-", "--model", self.model, text=text).split()
             self.assertEqual([classes[k] for k in self.exported_predictions(calls)], expected, options)
 
+    def test_texts_are_trained_on_predicted_and_explained(self):
+        text = "".join(f"__label__{name} the {thing} is {word}\n" for name, word in (("up", "fine"), ("down", "broken")) for thing in ("pump", "fan", "door"))
+        for options in [], ["--stream"]:
+            result = self.json("train", "-", "--model", self.model, *options, text=text)
+            self.assertEqual((result["format"], result["free_text"], result["classes"]), ("fasttext", ["text"], ["down", "up"]))
+            self.assertEqual(self.run_program("predict", "-", "--model", self.model, text='"Broken, again\nall fine\n'), "down\nup\n")
+        self.assertEqual([entry["words"][0]["word"] for entry in self.json("inspect", "--model", self.model)], ["broken", "fine"])
+        self.assertIn("Classifier::load", self.run_program("export", "--model", self.model, code=1))
+
     def test_names_stay_text(self):
         names = ['a "b", <c> & */ ??/ \\', "线\n条"]
         quoted = ['"' + name.replace('"', '""') + '"' for name in names]
@@ -314,6 +323,11 @@ class Public(Base):
         self.assertEqual(len(results), 72)
         self.assertGreater(sum(result["test_accuracy"] for result in results) / 72, 0.895)
         self.assertLess(sum(result["test_log_loss"] for result in results) / 72, 0.25)
+
+    def test_texts_with_no_options(self):
+        least = {"banking": 0.905, "sst2": 0.82, "ag": 0.875, "waimai": 0.891, "shop": 0.9}
+        found = {name: self.json("train", DATA / f"text/{name}.train.csv", "--test", DATA / f"text/{name}.test.csv")["test_accuracy"] for name in least}
+        self.assertTrue(all(found[name] >= least[name] for name in least) and sum(found.values()) / 5 >= 0.884, found)
 
     def test_files_as_published(self):
         folder = DATA / "as-published"

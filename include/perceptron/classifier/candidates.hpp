@@ -22,20 +22,34 @@ namespace detail {
 inline constexpr Count usual_visits = 400000;
 /// Up to so many rows, a kernel model is exact; and past them it has so many landmarks.
 inline constexpr Index most_rows_for_dual = 12000;
-inline constexpr Index usual_landmarks = 512;
+inline constexpr Index usual_landmarks = 1024;
 /// A dual model keeps a score for each class and row.
 inline constexpr Index most_classes_for_kernels = 256;
+/// Beyond this, the few hundred features of a compact model are too small a part.
+inline constexpr Index most_columns_for_kernels = 10000;
 /// The columns share about so many bins.
 inline constexpr Index bins_for_all_columns = 1024;
 
+/// Texts need several epochs however many they are, and more if they are few.
+inline Settings settings_for_text(Count rows, Index classes, const ChoiceOptions& options) {
+  Settings settings = plain_settings(options);
+  settings.options.update_margin = (classes > 2 ? 4 : 2) * feature::Text::length * feature::Text::length;
+  settings.epochs = options.epochs.value_or(std::clamp<Count>(40000 / std::max<Count>(rows, 1), 6, 20));
+  settings.stop_when_clean = false;
+  settings.compact = true;
+  return settings;
+}
+
 inline List<Candidate> candidates_for(const Table& table, Index rows, const ChoiceOptions& options) {
   const Index classes = table.schema.classes.size();
+  const bool thin = 100 * table.sparse.values.ssize() < table.size() * table.sparse.width;  // so its rows get length 1
+  const bool like_words = thin || is_wide(table);
   List<Candidate> all;
   // A lead over a rival is between two planes that both move, so it gets twice the margin.
   const auto add = [&](const std::string& name, double margin, Count epochs) -> Settings& {
     Settings& settings = all.emplace_back(Candidate{name, plain_settings(options)}).settings;
     settings.options.update_margin = classes > 2 ? 2 * margin : margin;
-    settings.epochs = options.epochs.value_or(std::min(epochs, blocks_of(usual_visits, rows)));
+    settings.epochs = options.epochs.value_or(like_words ? epochs : std::min(epochs, blocks_of(usual_visits, rows)));
     return settings;
   };
   const auto add_kernel = [&](const std::string& name, const kernel::Any& kernel, double margin, double relevance,
@@ -53,24 +67,31 @@ inline List<Candidate> candidates_for(const Table& table, Index rows, const Choi
   // A standardised number or a category adds 1 to the squared length of a row, and a scaled svmlight entry about a
   // third.
   const Index length = table.sparse.width == 0 ? table.dimension() : table.sparse.values.ssize() / table.size() / 3;
-  const bool thin = 100 * table.sparse.values.ssize() < table.size() * table.sparse.width;  // so its rows have length 1
-  add("linear", static_cast<double>(thin ? 1 : blocks_of(length, 3)), is_wide(table) ? 10 : 20);
-  if (thin || is_wide(table)) {
-    add("linear, idf", 1, 10).idf = true;
+  const bool has_text = !table.text_columns.empty();
+  if (has_text) {
+    all.push_back({"linear, on words", settings_for_text(rows, classes, options)});
+    if (table.text_columns.ssize() == table.dimension() || rows < Plan::fewest_rows) return all;
+  } else {
+    add("linear", static_cast<double>(thin ? 1 : blocks_of(length, 3)), is_wide(table) ? 10 : 20);
   }
-  if (is_wide(table)) return all;
+  if (like_words) {
+    add("linear, idf", 1, 10).idf = true;
+    return all;
+  }
 
   const Index numbers = std::max(table.dense.width, table.sparse.width);
   const Index bins = std::min<Index>(rows < 5000    ? 8
                                      : rows < 20000 ? 16
                                                     : 64,
                                      bins_for_all_columns / std::max<Index>(numbers, 1));
-  if (bins >= 4) {
+  if (bins >= 4 && has_text) {  // Relevance comes from a sample, in which most words are too rare to show any.
+    if (numbers > 0) all.emplace_back(Candidate{"linear, on words and bins", all[0].settings}).settings.bins = bins;
+  } else if (bins >= 4) {
     Settings& binned = add(numbers > 0 ? "linear, on bins" : "linear, weighted", 7, 20);
     binned.bins = numbers > 0 ? bins : 0;
     binned.relevance = 0.75;
   }
-  if (classes > most_classes_for_kernels) return all;
+  if (classes > most_classes_for_kernels || table.dimension() > most_columns_for_kernels) return all;
   if (rows <= 2000) add_kernel("smooth Laplacian", {kernel::Laplacian{0.6}}, 1, 1, 10);
   add_kernel("Laplacian", {kernel::Laplacian{1}}, 0.75, 0.75, 20);
   add_kernel("RBF, whitened", {kernel::Rbf{1.2}}, 0.4, 0.5, 20).whiten = true;

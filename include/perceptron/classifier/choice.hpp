@@ -76,7 +76,7 @@ class Chooser {
 
   Report choose(const ChoiceOptions& options, Fitted& fitted) {
     const bool truth_table = is_truth_table(table_, rows_);
-    if (truth_table || std::ssize(rows_) < Plan::fewest_rows) {
+    if (truth_table || (std::ssize(rows_) < Plan::fewest_rows && table_.text_columns.empty())) {
       fitted.choice = first_exact(exact_candidates(truth_table, options));
     } else {
       // The plan is that of a quick model, whatever the epochs, since a choice needs all its held-out rows.

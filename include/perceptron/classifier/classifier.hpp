@@ -52,27 +52,15 @@ class Classifier {
 
   /// The class of one row of raw values, in the order of `schema().features()`: {"Dream", 39.1, "NA"}. For an svmlight
   /// model the values are "index:value", or numbers of which the first has index 1.
-  const std::string& predict(std::span<const Value> values) const {
-    Encoder::Features features = encoder().encode(values);
-    return classes()[trained().ids(features)[0]];
-  }
-  const std::string& predict(std::initializer_list<Value> values) const { return predict(std::span(values)); }
-  template <std::convertible_to<Value> Cell>
-  const std::string& predict(const std::vector<Cell>& cells) const {
-    const std::vector<Value> values(cells.begin(), cells.end());
-    return predict(std::span(values));
+  template <ValueList Row = std::initializer_list<ValueView>>
+  const std::string& predict(const Row& values) const {
+    return classes()[id_of(trained().scores_of_row(encoder().encode(viewed(values))))];
   }
 
   /// The probability of each of `classes()`, for such a row.
-  Vector<double> probabilities(std::span<const Value> values) const {
-    Encoder::Features features = encoder().encode(values);
-    return calibrated().probabilities(trained().scores(features).row(0));
-  }
-  Vector<double> probabilities(std::initializer_list<Value> values) const { return probabilities(std::span(values)); }
-  template <std::convertible_to<Value> Cell>
-  Vector<double> probabilities(const std::vector<Cell>& cells) const {
-    const std::vector<Value> values(cells.begin(), cells.end());
-    return probabilities(std::span(values));
+  template <ValueList Row = std::initializer_list<ValueView>>
+  Vector<double> probabilities(const Row& values) const {
+    return calibrated().probabilities(trained().scores_of_row(encoder().encode(viewed(values))));
   }
 
   /// The class of each row of a file, with or without its labels.
@@ -155,6 +143,7 @@ class Classifier {
     options.ignore.clear();
     options.text.clear();
     options.use.clear();
+    options.free_text.clear();
     return options;
   }
 
@@ -187,6 +176,17 @@ class Classifier {
 
  private:
   friend detail::StreamTrainer;
+
+  template <ValueList Row>
+  static feature::Values viewed(const Row& values) {
+    if constexpr (std::same_as<Row, std::initializer_list<ValueView>>) {
+      return values;
+    } else {
+      thread_local List<ValueView> views;
+      views.assign(values.begin(), values.end());
+      return views;
+    }
+  }
 
   static feature::Rows checked_rows(const Table& table, const List<int>& rows) {
     for (const int row : rows) {

@@ -24,7 +24,8 @@ void transfer_schema(Archive& archive, SchemaT& schema) {
   archive.list("classes", schema.classes);
   archive.count("columns", schema.columns);
   for (auto& column : schema.columns) {
-    archive.choice("column", column.role, {"number", "category", "date", "sparse", "label", "id", "ignored"});
+    archive.choice("column", column.role,
+                   {"number", "category", "date", "sparse", "free-text", "label", "id", "ignored"});
     archive.value(column.name);
     auto& notation = column.notation;
     if (column.role == Role::Number) {
@@ -144,7 +145,7 @@ void Classifier::transfer(Archive& archive, Self& self) {
   archive.list("class-rows", trained.class_rows);
   archive.require(classes >= 2 && trained.class_rows.ssize() == classes, "the number of classes is wrong");
   archive.field("missing-cells", trained.missing_cells);
-  const bool compact = trained.settings.compact;
+  const bool compact = detail::is_compact_dual(trained.settings);
   if (archive.version() >= 3) {
     detail::transfer_findings(archive, self.fitted_);
     if constexpr (Archive::loading) trained.weighting.compact = compact;

@@ -104,7 +104,9 @@ ScoringCode dual_code(const Model& model, const Trained& trained, feature::Sourc
 
   Weighting weighting = trained.weighting;
   weighting.weights.resize(trained.encoder.dimension(), 1);
-  for (const Index place : weighting.places()) source.add("feature_place", place);
+  List<Index> places;
+  weighting.find_places(places);
+  for (const Index place : places) source.add("feature_place", place);
   for (const double weight : weighting.weights) source.add("feature_weight", weight);
   for (Index i = 0; i < weighting.whitening.size(); ++i) {
     for (const float value : weighting.whitening.triangle().row(i).head(i + 1)) source.add("whitening", value);

@@ -25,6 +25,7 @@ class ColumnRanking {
  public:
   /// Each column costs a prediction of each row. The rows are as many as take about ten milliseconds.
   ColumnRanking(const Trained& trained, const Table& table) {
+    if (table.dimension() == 1 && !table.text_columns.empty()) return;
     const Index planes = trained.binary() ? 1 : trained.classes().size();
     Index work = 64 + trained.encoder.values_per_row(table) * (4 + planes) / 2 + 16 * planes;
     std::visit(
@@ -33,10 +34,12 @@ class ColumnRanking {
             work += std::ssize(model.support()) * (std::min(model.dimension(), work) + 24) / 16;
         },
         trained.model);
-    const Index columns = table.sparse.width > 0 ? trained.encoder.features() : trained.encoder.columns().ssize();
+    const Index columns = trained.weighting.compact ? std::min(Weighting::most_kept, table.dimension())
+                          : table.sparse.width > 0  ? trained.encoder.features()
+                                                    : table.dimension();
     const double per_row = static_cast<double>(work) * static_cast<double>(columns);
-    if (per_row <= most_work / fewest_rows)
-      wanted_ = static_cast<Index>(std::clamp(usual_work / per_row, fewest_rows, most_rows));
+    if (per_row > most_work / fewest_rows && !trained.weighting.compact) return;
+    wanted_ = static_cast<Index>(std::clamp(usual_work / per_row, fewest_rows, most_rows));
   }
 
   /// Measures on some of these rows, unless there have been enough.
@@ -57,6 +60,10 @@ class ColumnRanking {
     for (const auto& [name, span] : columns_of(trained.encoder)) {
       const int id = names_.add(name);
       totals_.resize(names_.size(), {name});
+      const auto* weights = trained.weighting.weights.data();
+      if (trained.weighting.compact &&
+          std::count(weights + span.first, weights + span.first + span.size, 0.0) == span.size)
+        continue;
       const List<RowResult> without = results_without(span);
       for (Index i = 0; i < rows.ssize(); ++i) {
         totals_[id].log_loss += without[i].log_loss - with_all[i].log_loss;

@@ -53,6 +53,31 @@ inline void require_fitting_start(const Trained& trained) {
     fail("the dual form starts from alpha = 0: it takes a starting bias, but no weights");
 }
 
+/// What Settings::compact does to a primal model once it is trained. Rounded to a few decimal digits, the weights are
+/// short in a file, and many are 0. Whether they are still right on every row is then not known.
+inline void keep_compact(Trained& trained, Report& report) {
+  if (!trained.settings.compact) return;
+  std::visit(
+      [&]<class Model>(Model& model) {
+        if constexpr (Primal<Model>) {
+          typename Model::Trainer rounded{model.options(), contents_of(model).scheme};
+          rounded.options.keep = Keep::Last;
+          rounded.set({contents_of(model).planes(), model.dimension(), Keep::Last});
+          const double largest = model.weights().cwiseAbs().maxCoeff();
+          double parts = 1;
+          while (largest * parts < 1000 && parts < 1e22) parts *= 10;
+          auto& planes = rounded.state.running;
+          planes.weights = model.weights().unaryExpr(
+              [parts](double weight) { return weight == 0 ? 0 : std::round(weight * parts) / parts + 0.0; });
+          planes.bias << model.bias();
+          rounded.state.measure();
+          replace_contents(model, std::move(rounded));
+          report.converged = false;
+        }
+      },
+      trained.model);
+}
+
 using TrainOnPart = std::function<void(const Encoder::Features&, const Answers&)>;
 
 /// The Passes of PrimalTrainer::fit_in_passes.
@@ -79,8 +104,14 @@ struct PartByPart {
   }
 };
 
+/// The Passes that call epoch(trainer).
+template <class Epoch>
+struct PassesBy {
+  Epoch epoch;
+};
+
 /// Gives `trained` a primal model, trained on `rows` rows of this dimension. `watch.update` is not told.
-template <std::same_as<PartByPart> Passes>
+template <class Passes>
 Report fit_in_parts(Trained& trained, Count rows, Index dimension, const Passes& passes, int threads,
                     const Watch& watch) {
   trained.model = primal_model(trained, dimension);

@@ -10,7 +10,7 @@
 namespace perceptron::detail {
 
 /// An svmlight file with too many indices to be taken as a table.
-inline bool is_wide(const Table& table) { return table.sparse.width - 1 > feature::Narrow::highest_index; }
+inline bool is_wide(const Table& table) { return !feature::Narrow::suits(table); }
 
 struct Plan {
   /// Rows that are held out of one run.
@@ -22,7 +22,7 @@ struct Plan {
   /// Fewer cannot be shared out.
   static constexpr Index fewest_rows = 20;
   /// A table is tried on a sample of so many rows, or of a twentieth if that is more. Further rows would hardly change
-  /// which model is best. Wide rows need all that there are.
+  /// which model is best. Texts go on gaining, and get a quarter; wide svmlight rows get all.
   static constexpr Index sample_rows = 25000;
   /// Folds are added until so many rows are held out.
   static constexpr Index enough_held_out = 1000;
@@ -40,7 +40,7 @@ struct Plan {
     const bool takes_long = settings.epochs > 100 || (has_slow_updates(settings) && size > 1000);
     const Index most = takes_long       ? std::max<Index>(1000, size / 4)
                        : is_wide(table) ? size
-                                        : std::max(sample_rows, size / 20);
+                                        : std::max(sample_rows, size / (table.text_columns.empty() ? 20 : 4));
     const List<int> rows = size <= most ? List<int>(all.begin(), all.end()) : stratified_sample(table, all, most, seed);
 
     Plan plan{.rows_used = rows.ssize()};
@@ -67,14 +67,25 @@ struct Plan {
         .test;
   }
 
-  /// The latest fifth by the first column of dates, if the earlier rows have two classes.
+  /// The latest rows may lack a class that takes time to show, such as a loan's default, or be all of a new one. Then
+  /// they cannot tell which model is best. Each class with a twentieth of one side must have a tenth as much of the
+  /// other.
+  static bool has_like_classes(const Table& table, const Split& split) {
+    Matrix<double> shares = Matrix<double>::Zero(table.schema.classes.size(), 2);
+    for (const int row : split.train) shares(table.class_ids[row], 0) += 1 / static_cast<double>(split.train.size());
+    for (const int row : split.test) shares(table.class_ids[row], 1) += 1 / static_cast<double>(split.test.size());
+    const Eigen::ArrayXd most = shares.rowwise().maxCoeff();
+    return (shares.array() > 0).colwise().count().minCoeff() >= 2 &&
+           (most < 0.05 || 10 * shares.rowwise().minCoeff().array() >= most).all();
+  }
+
+  /// The latest fifth by the first column of dates.
   bool hold_out_latest(const Table& table, feature::Rows rows, std::uint64_t seed) {
     const auto& columns = table.schema.columns;
     const auto dates =
         std::find_if(columns.begin(), columns.end(), [](const Column& c) { return c.role == Role::Date; });
     std::optional<Split> split = dates == columns.end() ? std::nullopt : latest_of(table, rows, *dates, 0.2);
-    const auto differs = [&](int row) { return table.class_ids[row] != table.class_ids[split->train[0]]; };
-    if (!split || std::none_of(split->train.begin(), split->train.end(), differs)) return false;
+    if (!split || !has_like_classes(table, *split)) return false;
     method = joined("on the latest ", add(table, std::move(*split), 4, seed), " rows by ", dates->name,
                     ", held out of a second run");
     return true;

@@ -28,14 +28,17 @@ struct Settings {
   Index bins = 0;      ///< cut each column of numbers into at most so many feature::Bins
   bool ranks = false;  ///< or replace each number by its rank
   bool idf = false;    ///< or, for svmlight, use Scaling::Idf
-  /// Multiply each feature by this power of how much it alone tells about the class. The rows are then rescaled: for
+  /// Multiply each feature by this power of how much it tells about the class. The rows are then rescaled: for
   /// the RBF and Laplacian kernels to be 1 apart on average, and otherwise to a squared length of about 10.
   double relevance = 0;
 
-  /// For the RBF and Laplacian kernels: a model in float on at most 256 features, trained on 16-bit kernel values.
+  /// A smaller model. A linear one keeps only its final weights, to four digits of the largest. One with the RBF or
+  /// Laplacian kernel is in float on at most 256 features, and is trained on 16-bit kernel values.
   bool compact = false;
-  bool whiten = false;  ///< if compact: remove the correlations within the classes, and rescale as `relevance` does
-  Index landmarks = 0;  ///< if compact: so many random rows are the support rows, and time is linear in the rows
+  bool whiten = false;  ///< if a compact kernel model: remove the correlations within the classes, and rescale as
+                        ///< `relevance` does
+  Index landmarks =
+      0;  ///< if a compact kernel model: so many random rows are the support rows, and time is linear in the rows
 };
 
 /// What may be said to a Classifier that chooses its own Settings.
@@ -63,7 +66,23 @@ inline Settings plain_settings(const ChoiceOptions& options) {
 }
 
 inline feature::Recipe recipe_of(const Settings& s) { return {s.scale, s.bins, s.ranks, s.idf}; }
+inline bool is_compact_dual(const Settings& s) { return s.compact && s.kernel; }
 inline Measure measure_of(const Settings& s) { return s.kernel.value_or(kernel::Any{}).measure(); }
+
+/// What in these settings needs all the rows at once, or nothing if they can take a part at a time.
+inline std::string_view needs_all_rows(const Settings& s) {
+  if (s.kernel && s.landmarks == 0) return "a dual model";
+  if (s.options.keep == Keep::Pocket || s.options.keep == Keep::Vote) return "a pocket or a vote";
+  if (s.options.order != Order::Cyclic && s.options.order != Order::Shuffle)
+    return "an order other than cyclic or shuffle";
+  if (s.consecutive || s.max_updates || s.patience) return "a stop other than after the last epoch or a clean one";
+  return {};
+}
+
+inline void require_parts(const Settings& s, std::string_view where) {
+  if (const std::string_view what = needs_all_rows(s); !what.empty())
+    fail(what, " needs every row in memory, so it cannot be used ", where);
+}
 
 inline const Settings& checked(const Settings& s) {
   if (s.bins < 0 || s.bins > limits::bins) fail("bins must be 0 to ", limits::bins, ", but is ", s.bins);
@@ -74,24 +93,12 @@ inline const Settings& checked(const Settings& s) {
   if (int{s.bins > 0} + int{s.ranks} + int{s.idf} + int{!s.scale} > 1) {
     fail("bins, ranks, idf and no scaling are four ways to take the numbers: choose one");
   }
-  if (s.compact && measure_of(s) == Measure::Product) fail("a compact model needs the RBF or the Laplacian kernel");
-  if (!s.compact && (s.whiten || s.landmarks > 0)) fail("whitening and landmarks are for a compact model");
-  if (s.landmarks > 0 && s.options.keep == Keep::Vote) fail("a model on landmarks cannot vote: keep the average");
+  if (is_compact_dual(s) && measure_of(s) == Measure::Product)
+    fail("a compact dual model needs the RBF or the Laplacian kernel");
+  if (!is_compact_dual(s) && (s.whiten || s.landmarks > 0))
+    fail("whitening and landmarks are for a compact model with a kernel");
+  if (s.landmarks > 0) require_parts(s, "on landmarks");
   return s;
-}
-
-/// Why these settings need all the rows in memory at once, or nothing if they can take a part at a time.
-inline std::string_view needs_all_rows(const Settings& s) {
-  if (s.kernel && s.landmarks == 0)
-    return "a dual model needs every row in memory, so it cannot be trained on a stream";
-  if (s.options.keep == Keep::Pocket) return "a pocket needs every row in memory: keep the average of a stream";
-  if (s.options.order != Order::Cyclic && s.options.order != Order::Shuffle) {
-    return "a stream can be visited in the cyclic or the shuffle order only";
-  }
-  if (s.consecutive || s.max_updates || s.patience) {
-    return "a stream stops only at the end of an epoch: after the last, or after a clean one";
-  }
-  return {};
 }
 
 /// Whether each update costs as much as a pass over the rows.
@@ -109,6 +116,8 @@ class SettingsPolicy {
   SettingsPolicy(const Settings& settings, const HeldOutRows& rows) : SettingsPolicy(settings) {
     if (settings.patience) held_out_.emplace(rows, *settings.patience);
   }
+
+  SettingsPolicy(const Settings&, const HeldOutRows&&) = delete;  // It keeps their address.
 
   template <class Accuracy>
   stop::Answer operator()(const Progress& progress, [[maybe_unused]] const Accuracy& accuracy_on) {

@@ -41,17 +41,18 @@ inline Input rereadable(const Input& input) {
 }
 
 inline Settings streamable(const Settings& settings) {
-  if (checked(settings).kernel) fail("a dual model needs every row in memory, so it cannot be trained on a stream");
-  if (settings.relevance > 0) fail("relevance is found from rows in memory, so it cannot be used on a stream");
-  if (const std::string_view why = needs_all_rows(settings); !why.empty()) fail(why);
+  require_parts(checked(settings), "on a stream");
+  if (settings.relevance > 0 || settings.landmarks > 0)
+    fail("relevance and landmarks come from rows in memory, so they cannot be used on a stream");
   return settings;
 }
 
 class StreamTrainer {
  public:
-  /// A Classifier that would choose gets the linear model.
+  /// A Classifier that would choose gets the linear model, or that for text.
   StreamTrainer(const Classifier& like, const Input& input, const ReadOptions& read, const StreamOptions& options)
       : classifier_(streamable(like.untrained(like.settings().options.threads).settings())),
+        choosing_(like.choosing_),
         settings_(classifier_.settings()),
         read_(read),
         options_(options),
@@ -61,6 +62,8 @@ class StreamTrainer {
   StreamReport run(Classifier& result, const Watcher& watch) {
     const TableSurvey survey =
         read_through(file_, read_, Purpose::Classifier, [&](DescribedFile& /*file*/) { return survey_file(); });
+    if (choosing_ && !file_.blank().text_columns.empty())
+      settings_ = settings_for_text(survey.rows(), survey.classes().size(), *choosing_);
     Trained& trained = classifier_.fitted_.trained = {settings_, survey};
     require_expected(trained.encoder.schema());
     require_fitting_start(trained);
@@ -72,6 +75,7 @@ class StreamTrainer {
                         left_out_,
                         {trained.classes()}};
 
+    keep_compact(trained, report);
     const Table sample = evaluate_and_sample(report);
     const List<int> rows = all_rows(sample);
     const Watch nobody;
@@ -92,7 +96,7 @@ class StreamTrainer {
     if (settings_.options.order == Order::Shuffle) Random(settings_.options.seed, -2 - passes_++).shuffle(extents_);
     for_each_chunk([&](const Table& chunk) {
       const List<int> rows = all_rows(chunk);
-      trained.encoder.encode(chunk, rows, features_);
+      trained.encoder.for_table(chunk)(rows, features_);
       train(features_, {trained, chunk, rows});
     });
   }
@@ -184,6 +188,7 @@ class StreamTrainer {
   }
 
   Classifier classifier_;
+  std::optional<ChoiceOptions> choosing_;
   Settings settings_;
   const ReadOptions& read_;
   const StreamOptions& options_;

@@ -73,15 +73,41 @@ struct Trained {
     return ask<Vector<int>>(features, [](const auto& own, const auto& x) { return own.predict_batch(x); }).cwiseMax(0);
   }
 
+  /// The same for one row, without allocating. They last until the thread's next such call.
+  Eigen::Map<Vector<double>> scores_of_row(Encoder::Features& features) const {
+    thread_local List<double> scores;
+    scores.resize(binary() ? 1 : classes().size());
+    with_row_for_model(features, [&](const auto& own, const auto& x) { write_scores(own, x, scores.data()); });
+    return {scores.data(), scores.ssize()};
+  }
+
+  /// Calls use(the model, the one row of `features` as that takes it).
+  template <class Use>
+  void with_row_for_model(Encoder::Features& features, const Use& use) const {
+    std::visit(
+        [&]<class Model>(const Model& own) {
+          if constexpr (std::same_as<typename Model::Scalar, float>) {
+            thread_local DenseStore<float> store;
+            store.clear();
+            append(features, store);
+            use(own, store.rows()[0]);
+          } else {
+            weighting.apply(features);
+            std::visit([&](const auto& store) { use(own, store.rows()[0]); }, features);
+          }
+        },
+        model);
+  }
+
   /// Calls use(some rows, their features) so often that the features and their scores take little memory.
   template <std::invocable<feature::Rows, Encoder::Features&> Use>
   void encode_in_parts(const Table& table, feature::Rows rows, const Use& use) const {
     const Index per_row = encoder.values_per_row(table) + classes().size();
     const Index length = std::max<Index>((Index{1} << 19U) * settings.options.threads / per_row / 256, 1) * 256;
     Encoder::Features features;
-    if (rows.empty()) encoder.encode(table, rows, features);  // which checks the columns
+    const auto encode = encoder.for_table(table);
     for_each_run(rows, static_cast<std::size_t>(length), [&](feature::Rows part) {
-      encoder.encode(table, part, features);
+      encode(part, features);
       use(part, features);
     });
   }

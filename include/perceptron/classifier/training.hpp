@@ -2,8 +2,7 @@
 
 // One training run on a table in memory, as Settings describe it.
 
-#include "../kernels/landmarks.hpp"
-#include "../kernels/rounded_gram.hpp"
+#include "../models/on_landmarks.hpp"
 #include "passes.hpp"
 #include "split.hpp"
 
@@ -23,28 +22,32 @@ class Training {
     survey.add(table, rows_);
     trained_ = {settings, survey};
     require_fitting_start(trained_);
-    if (settings.compact || settings.relevance > 0) fit_weighting();
+    if (is_compact_dual(settings) || settings.relevance > 0) fit_weighting();
     if (watch.share) tell_shares(watch);
   }
 
   std::pair<Trained, Report> run() && {
-    const Report report = settings().landmarks > 0 ? on_landmarks()
-                          : settings().compact     ? on_rounded_values()
-                                                   : on_features();
+    Report report = settings().landmarks > 0      ? on_landmarks()
+                    : is_compact_dual(settings()) ? on_rounded_values()
+                                                  : on_features();
+    keep_compact(trained_, report);
     return {std::move(trained_), report};
   }
 
  private:
-  /// Bins and landmarks make many features of a few columns. Past so many values, they are made anew in each epoch.
+  /// Bins and texts make many features of a few columns. Past so many values, they are made anew in each epoch.
   static constexpr Index most_in_memory = Index{24} << 20U;
   /// The values of such a part stay in the cache.
   static constexpr Index values_in_part = Index{1} << 20U;
+  /// On landmarks, a row's time grows with its block, and each block's end costs about as much as a few hundred rows.
+  static constexpr Index rows_in_block = 2048;
 
   const Settings& settings() const { return trained_.settings; }
 
   void fit_weighting() {
     const List<int> sample = sample_of(rows_, Weighting::sample_rows, settings().options.seed);
-    const WeightingRecipe recipe{settings().relevance, settings().whiten, settings().compact, measure_of(settings())};
+    const WeightingRecipe recipe{settings().relevance, settings().whiten, is_compact_dual(settings()),
+                                 measure_of(settings())};
     const List<int> classes = trained_.truth(table_, sample).classes;
     trained_.weighting = std::visit([&](const auto& store) { return Weighting::fit(store.rows(), classes, recipe); },
                                     trained_.encoder.encode(table_, sample));
@@ -85,14 +88,6 @@ class Training {
     return kernel;
   }
 
-  void encode(feature::Rows rows, Encoder::Features& features) const {
-    if (landmarks_) {
-      return landmarks_->encode(compact_rows(rows), std::get<DenseStore<double>>(features), settings().options.threads);
-    }
-    trained_.encoder.encode(table_, rows, features);
-    trained_.weighting.apply(features);
-  }
-
   DenseStore<float> compact_rows(feature::Rows rows) const {
     DenseStore<float> store{trained_.weighting.dimension(trained_.encoder.dimension())};
     store.values.reserve(store.width * std::ssize(rows));
@@ -107,7 +102,8 @@ class Training {
   Report fit(const OwnStore& train, const OwnStore& held) {
     const Answers answers(trained_, table_, rows_);
     const Answers held_answers(trained_, table_, patience_.test);
-    const SettingsPolicy policy(settings(), held_answers.to(held));
+    const auto held_rows = held_answers.to(held);
+    const SettingsPolicy policy(settings(), held_rows);
     auto updates = update_relay(watch_, rows_);
     auto epochs = epoch_relay(watch_, rows_);
     Report report;
@@ -131,51 +127,69 @@ class Training {
   }
 
   Report on_features() {
-    const Index dimension = landmarks_ ? landmarks_->size() : trained_.encoder.dimension();
-    const Index per_row = landmarks_ ? dimension : trained_.encoder.values_per_row(table_);
-    if ((landmarks_ || settings().bins > 0) && per_row * std::ssize(rows_) > most_in_memory &&
-        needs_all_rows(settings()).empty()) {
-      return in_parts(dimension, blocks_of(values_in_part, per_row));
-    }
+    const Index dimension = trained_.encoder.dimension();
+    const Index per_row = trained_.encoder.values_per_row(table_);
+    const bool expands = settings().bins > 0 || !table_.text_columns.empty();
+    const auto encode = [this, unweighted = trained_.encoder.for_table(table_)](feature::Rows rows,
+                                                                                Encoder::Features& features) {
+      unweighted(rows, features);
+      trained_.weighting.apply(features);
+    };
     Encoder::Features train;
+    if (expands && per_row * std::ssize(rows_) > most_in_memory && needs_all_rows(settings()).empty()) {
+      const PartByPart passes{[&](const TrainOnPart& learn) {
+        for_each_part(blocks_of(values_in_part, per_row), [&](feature::Rows part) {
+          encode(part, train);
+          learn(train, {trained_, table_, part});
+        });
+      }};
+      return fit_in_parts(trained_, std::ssize(rows_), dimension, passes, settings().options.threads, watch_);
+    }
     Encoder::Features held;
     encode(rows_, train);
     encode(patience_.test, held);
     return std::visit(
         [&]<class OwnStore>(const OwnStore& store) {
-          trained_.model = settings().kernel && !landmarks_
-                               ? dual_model<double>(settings(), kernel_for(store), trained_.binary())
-                               : primal_model(trained_, dimension);
+          trained_.model = settings().kernel ? dual_model<double>(settings(), kernel_for(store), trained_.binary())
+                                             : primal_model(trained_, dimension);
           return fit(store, std::get<OwnStore>(held));
         },
         train);
   }
 
-  Report in_parts(Index dimension, Index rows_in_part) {
-    const Options& options = settings().options;
+  /// One epoch, so many rows at a time.
+  void for_each_part(Index length, const std::function<void(feature::Rows)>& use) {
     List<int> order(rows_.begin(), rows_.end());
-    Encoder::Features features;
-    Count visits = 0;
-    const PartByPart passes{[&](const TrainOnPart& train) {
-      if (options.order == Order::Shuffle) Random(options.seed, -2 - visits).shuffle(order);
-      for_each_run(order, static_cast<std::size_t>(rows_in_part), [&](feature::Rows part) {
-        encode(part, features);
-        train(features, {trained_, table_, part});
-        visits += std::ssize(part);
-        if (watch_.share)
-          watch_.share(static_cast<double>(visits) / static_cast<double>(order.size()) /
-                       static_cast<double>(settings().epochs));
-      });
-    }};
-    return fit_in_parts(trained_, order.ssize(), dimension, passes, options.threads, watch_);
+    if (settings().options.order == Order::Shuffle) Random(settings().options.seed, -2 - visits_).shuffle(order);
+    for_each_run(order, static_cast<std::size_t>(length), [&](feature::Rows part) {
+      use(part);
+      visits_ += std::ssize(part);
+      if (watch_.share)
+        watch_.share(static_cast<double>(visits_) / static_cast<double>(order.size()) /
+                     static_cast<double>(settings().epochs));
+    });
   }
 
   Report on_landmarks() {
     DenseStore<float> chosen = compact_rows(sample_of(rows_, settings().landmarks, settings().options.seed));
     const kernel::Any kernel = kernel_for(chosen);
     AnyModel dual = dual_model<float>(settings(), kernel, trained_.binary());
-    landmarks_.emplace(std::move(chosen), kernel);
-    const Report report = on_features();
+    const Landmarks landmarks(std::move(chosen), kernel);
+    const auto epoch = [&](auto& trainer) {
+      Count updates = 0;
+      for_each_part(rows_in_block, [&](feature::Rows part) {
+        updates += learn_block(trainer, landmarks, Answers(trained_, table_, part).to(compact_rows(part)));
+      });
+      return updates;
+    };
+    const Report report = fit_in_parts(trained_, std::ssize(rows_), landmarks.size(), PassesBy<decltype(epoch)>{epoch},
+                                       settings().options.threads, watch_);
+    const auto take_weights = [&](const auto& from, auto& to) {
+      auto contents = contents_of(to);
+      contents.expansion = landmarks.expansion(contents_of(from).state.kept(settings().options.keep));
+      contents.training_rows = landmarks.size();
+      replace_contents(to, std::move(contents));
+    };
     if (trained_.binary()) {
       take_weights(std::get<Perceptron<double>>(trained_.model), std::get<DualPerceptron<float, kernel::Any>>(dual));
     } else {
@@ -186,20 +200,12 @@ class Training {
     return report;
   }
 
-  template <Primal From, Dual To>
-  void take_weights(const From& primal, To& dual) const {
-    auto contents = contents_of(dual);
-    contents.expansion = landmarks_->expansion(contents_of(primal).state.kept(settings().options.keep));
-    contents.training_rows = landmarks_->size();
-    replace_contents(dual, std::move(contents));
-  }
-
   const AnyTable& table_;
   feature::Rows rows_;
   Split patience_;  ///< its test rows are for Settings::patience
   Watch watch_;
   Trained trained_;
-  std::optional<Landmarks<kernel::Any>> landmarks_;
+  Count visits_ = 0;  ///< of `for_each_part`
 };
 
 }  // namespace perceptron::detail

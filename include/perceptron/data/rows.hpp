@@ -61,8 +61,9 @@ PERCEPTRON_INLINE void prefetch_row(const DenseRows<Scalar, Dim>& rows, Index i)
 
 template <Real Scalar, std::integral Column>
 PERCEPTRON_INLINE void prefetch_row(const SparseRows<Scalar, Column>& rows, Index i) {
-  simd::prefetch(rows.values + rows.starts[i]);
-  simd::prefetch(rows.columns + rows.starts[i]);
+  const Index count = std::clamp<Index>(rows.starts[i + 1] - rows.starts[i], 1, 512);
+  simd::prefetch_values(rows.values + rows.starts[i], count);
+  simd::prefetch_values(rows.columns + rows.starts[i], count);
 }
 
 template <Rows Other>

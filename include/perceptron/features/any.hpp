@@ -5,6 +5,7 @@
 #include "narrow.hpp"
 #include "number.hpp"
 #include "sparse.hpp"
+#include "text.hpp"
 
 namespace perceptron {
 namespace detail {
@@ -36,13 +37,13 @@ struct KindList {
 };
 
 /// Every kind of column is registered here, and nowhere else.
-using FeatureKinds =
-    KindList<feature::Number, feature::Category, feature::Calendar, feature::Sparse, feature::Bins, feature::Narrow>;
+using FeatureKinds = KindList<feature::Number, feature::Category, feature::Calendar, feature::Sparse, feature::Bins,
+                              feature::Narrow, feature::Text>;
 
 }  // namespace detail
 
 namespace feature {
-/// A std::variant of Number, Category, Calendar, Sparse, Bins and Narrow.
+/// A std::variant of Number, Category, Calendar, Sparse, Bins, Narrow and Text.
 using Any = detail::FeatureKinds::Fitted;
 }  // namespace feature
 

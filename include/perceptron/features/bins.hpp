@@ -127,7 +127,7 @@ struct Bins {
     };
   }
 
-  bool encode(std::span<const Value> values, const Column& column, const Sink& sink) const {
+  bool encode(Values values, const Column& column, const Sink& sink) const {
     put(detail::read_value<double>(values[0], column), 0, 0, sink);
     return true;
   }

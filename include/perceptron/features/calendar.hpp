@@ -75,7 +75,7 @@ struct Calendar {
     };
   }
 
-  bool encode(std::span<const Value> values, const Column& column, const Sink& sink) const {
+  bool encode(Values values, const Column& column, const Sink& sink) const {
     put(detail::read_value<std::optional<DateTime>>(values[0], column), 0, sink);
     return true;
   }

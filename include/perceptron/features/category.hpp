@@ -58,8 +58,9 @@ struct Category {
     };
   }
 
-  bool encode(std::span<const Value> given, const Column& /*column*/, const Sink& sink) const {
-    const int feature = find(given[0].text());
+  bool encode(Values given, const Column& /*column*/, const Sink& sink) const {
+    std::string spare;
+    const int feature = find(given[0].text(spare));
     if (feature >= 0) sink.put(0, feature, 1);
     return feature >= 0;
   }

@@ -50,6 +50,15 @@ class Encoder {
           },
           part);
     }
+    const Index all = schema_.columns.ssize();
+    for (const Index count : {schema_.width, all, all - 1, all - 1 - std::ssize(schema_.names_of(Role::Ignored))}) {
+      const List<Index> places = schema_.places_in_row(count);
+      if (places.empty()) continue;
+      RowShape& shape = row_shapes_.emplace_back(RowShape{count, {}});
+      for (Index c = 0; c < all; ++c) {
+        if (schema_.columns[c].is_feature()) shape.places.push_back(places[c]);
+      }
+    }
   }
 
   const Schema& schema() const { return schema_; }
@@ -76,7 +85,14 @@ class Encoder {
 
   /// About how many numbers an encoded row of this table holds.
   Index values_per_row(const Table& table) const {
-    return is_sparse() ? table.sparse.values.ssize() / std::max<Index>(table.size(), 1) + 1 + filled_ : dimension();
+    Index entries = table.sparse.values.ssize();
+    for (const Texts& texts : table.text_columns) entries += 4 * texts.ids.ssize();  // a word, a pair and pieces
+    return is_sparse() ? entries / std::max<Index>(table.size(), 1) + 1 + filled_ : dimension();
+  }
+
+  /// The place in `columns()` of the one that a feature comes from.
+  Index column_of(Index feature) const {
+    return std::upper_bound(offsets_.begin(), offsets_.end(), feature) - offsets_.begin() - 1;
   }
 
   /// "bill_length_mm", "island=Dream", "date on Monday", or an svmlight index.
@@ -92,46 +108,49 @@ class Encoder {
     return std::visit([&](const auto& part) { return part.typical(feature - offsets_[j]); }, parts_[j]);
   }
 
-  /// Replaces `features` with those of some rows, in the memory that it has.
-  void encode(const Table& table, feature::Rows rows, Features& features) const {
+  /// A function that replaces `features` with those of some rows of this table, in the memory that it has. It keeps
+  /// what it has looked up, and must not outlive the table or the Encoder.
+  std::function<void(feature::Rows, Features&)> for_table(const Table& table) const {
     require_same_columns(table);
     List<feature::Encode> encoders;
     for (Index j = 0; j < parts_.ssize(); ++j) {
       std::visit([&](const auto& part) { encoders.push_back(part.encoder(table, columns_[j])); }, parts_[j]);
     }
-    with_cleared(features, values_per_row(table) * std::ssize(rows), [&](auto& store, std::size_t rows_at_once) {
-      detail::for_each_run(rows, rows_at_once, [&](feature::Rows run) {
-        add_rows(store, std::ssize(run), [&](Index j, const feature::Sink& sink) { encoders[j](run, sink); });
+    return [this, encoders, per_row = values_per_row(table)](feature::Rows rows, Features& features) {
+      with_cleared(features, per_row * std::ssize(rows), [&](auto& store, std::size_t rows_at_once) {
+        detail::for_each_run(rows, rows_at_once, [&](feature::Rows run) {
+          add_rows(store, std::ssize(run), [&](Index j, const feature::Sink& sink) { encoders[j](run, sink); });
+        });
       });
-    });
+    };
   }
 
   Features encode(const Table& table, feature::Rows rows) const {
     Features features;
-    encode(table, rows, features);
+    for_table(table)(rows, features);
     return features;
   }
   Features encode(const Table& table) const { return encode(table, detail::all_rows(table)); }
 
   /// One row: a value for each feature column. It may also have the other columns of the training file, in their
-  /// places.
-  Features encode(std::span<const Value> values) const {
-    const List<std::span<const Value>> cells = values_by_column(values);
-    Features features;
-    bool all_known = true;
-    with_cleared(
-        features, is_sparse() ? std::ssize(values) : dimension(), [&](auto& store, std::size_t /*rows_at_once*/) {
-          add_rows(store, 1, [&](Index j, const feature::Sink& sink) {
-            all_known &=
-                std::visit([&](const auto& part) { return part.encode(cells[j], columns_[j], sink); }, parts_[j]);
-          });
-        });
-    if (!all_known) {
+  /// places. The features are in memory that the thread uses again, so they last until its next such call.
+  Features& encode(feature::Values values) const {
+    thread_local std::array<Features, 2> dense_and_sparse;
+    Features& features = dense_and_sparse[is_sparse() ? 1 : 0];
+    const Cells cells = by_column(values);
+    Index unknown = 0;
+    with_cleared(features, 0, [&](auto& store, std::size_t /*rows_at_once*/) {
+      add_rows(store, 1, [&](Index j, const feature::Sink& sink) {
+        const auto put = [&](const auto& part) { return part.encode(cells(j), columns_[j], sink); };
+        unknown += std::visit(put, parts_[j]) ? 0 : 1;
+      });
+    });
+    if (unknown > 1) {  // Two columns may have changed places.
       List<Categories> row;
       for (Index j = 0; j < columns_.ssize(); ++j) {
         if (columns_[j].role != Role::Category) continue;
         Categories& cell = row.emplace_back();
-        cell.ids = {cell.spellings.add(cells[j][0].text())};
+        cell.ids = {cell.spellings.add(cells(j)[0].text())};
       }
       detail::find_unknown_values("the row", columns_, parts_, row);
     }
@@ -146,9 +165,21 @@ class Encoder {
   }
 
  private:
-  Index column_of(Index feature) const {
-    return std::upper_bound(offsets_.begin(), offsets_.end(), feature) - offsets_.begin() - 1;
-  }
+  /// Where each feature column's value is, in a row of `count` values.
+  struct RowShape {
+    Index count;
+    List<Index> places;
+  };
+
+  /// The values of one row, by feature column.
+  struct Cells {
+    feature::Values values;
+    const Index* places;  ///< null if they are all the pairs of one column
+    feature::Values operator()(Index j) const {
+      return places == nullptr ? values : feature::Values(values.data() + places[j], 1);
+    }
+  };
+
   bool has_pairs() const { return columns_[0].role == Role::Sparse; }
   bool is_sparse() const {
     return std::holds_alternative<feature::Sparse>(parts_[0]) || dimension() > 3 * filled_ + 32;
@@ -163,16 +194,12 @@ class Encoder {
     }
   }
 
-  List<std::span<const Value>> values_by_column(std::span<const Value> values) const {
-    if (has_pairs()) return {values};
-    const List<Index> places = schema_.places_in_row(std::ssize(values));
-    if (places.empty()) detail::fail("the row has ", values.size(), " values, but the model takes ", schema_.width);
-    List<std::span<const Value>> cells;
-    cells.reserve(columns_.size());
-    for (Index c = 0; c < places.ssize(); ++c) {
-      if (schema_.columns[c].is_feature()) cells.emplace_back(values.data() + places[c], 1);
+  Cells by_column(feature::Values values) const {
+    if (has_pairs()) return {values, nullptr};
+    for (const RowShape& shape : row_shapes_) {
+      if (shape.count == std::ssize(values)) return {values, shape.places.data()};
     }
-    return cells;
+    detail::fail("the row has ", values.size(), " values, but the model takes ", schema_.width);
   }
 
   /// Calls fill(store, how many rows it takes at once) on an empty store of the right kind, with room for what will
@@ -191,6 +218,7 @@ class Encoder {
     if (is_sparse()) {
       SparseStore<double>& store = prepared(SparseStore<double>{});
       store.columns.reserve(values);
+      detail::prefer_huge_pages(store.columns.data(), values);
       fill(store, 1);
     } else {
       fill(prepared(DenseStore<double>{}), detail::rows_in_cache);
@@ -210,6 +238,7 @@ class Encoder {
   List<Column> columns_;
   List<feature::Any> parts_;
   List<Index> offsets_{0};
+  List<RowShape> row_shapes_;
   Index filled_ = 0;
   Scaling scaling_ = Scaling::None;
 };

@@ -28,12 +28,20 @@ struct Recipe {
   Index bins = 0;
   bool ranks = false;
   bool idf = false;
+  Index most_terms = limits::features;  ///< of a column of free text; this one follows from the number of classes
 
   bool cuts_numbers() const { return bins > 0 || ranks; }
 };
 
+/// How rare a word is: 1 if every row has it, and more for each halving of the rows that do.
+inline double inverse_document_frequency(Count rows_with, Count rows) {
+  return 1 + std::log((1 + static_cast<double>(rows)) / (1 + static_cast<double>(rows_with)));
+}
+
 /// Numbers of rows in a Table.
 using Rows = std::span<const int>;
+/// What a program gives for one column of one row: a value, or all the pairs of an svmlight row.
+using Values = std::span<const ValueView>;
 
 /// Takes one column's features for a few rows. Those that are not put are 0.
 class Sink {
@@ -53,6 +61,22 @@ class Sink {
     }
   }
 
+  /// The same for several features, which is quicker.
+  template <std::invocable<int> ValueOf>
+  void put_each(std::size_t at, const List<int>& features, const ValueOf& value_of) const {
+    if (sparse_ == nullptr) {
+      for (const int feature : features) put(at, feature, value_of(feature));
+      return;
+    }
+    const Index before = sparse_->values.ssize();
+    sparse_->values.resize(before + features.ssize());
+    sparse_->columns.resize(before + features.ssize());
+    for (Index i = 0; i < features.ssize(); ++i) {
+      sparse_->values[before + i] = value_of(features[i]);
+      sparse_->columns[before + i] = static_cast<int>(first_) + features[i];
+    }
+  }
+
  private:
   double* dense_ = nullptr;
   Index stride_ = 0;
@@ -67,7 +91,7 @@ using Encode = std::function<void(Rows, const Sink&)>;
 
 template <class F>
 concept Kind = requires(F& f, const F& fitted, typename F::Survey survey, const Table& table, Column& column,
-                        std::span<const Value> values, const Sink& sink, Source& source, detail::Loader& loader) {
+                        Values values, const Sink& sink, Source& source, detail::Loader& loader) {
   // Its word in a model file, and the columns that it is for.
   { F::kind } -> std::convertible_to<std::string_view>;
   { F::role } -> std::convertible_to<Role>;

@@ -12,6 +12,8 @@ struct Narrow {
   static constexpr Role role = Role::Sparse;
   static constexpr Index highest_index = 1024;
 
+  static bool suits(const Table& table) { return table.sparse.width - 1 <= highest_index; }
+
   List<Bins> columns{};    ///< from index 0
   List<Index> offsets{0};  ///< where each one's features start
 
@@ -21,7 +23,7 @@ struct Narrow {
     List<Bins::Survey> columns{};
 
     Observe observer(const Table& table, const Column& /*column*/) {
-      if (table.sparse.width - 1 > highest_index) {
+      if (!suits(table)) {
         detail::fail(table.source, " has indices past ", highest_index, ", which is the limit for bins and ranks");
       }
       columns.resize(std::max(columns.ssize(), table.sparse.width), zeros);
@@ -63,8 +65,8 @@ struct Narrow {
     };
   }
 
-  bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
-    put(Sparse::row_of(values).rows()[0], 0, sink);
+  bool encode(Values values, const Column& /*column*/, const Sink& sink) const {
+    put(Sparse::row_of(values), 0, sink);
     return true;
   }
 

@@ -79,7 +79,7 @@ struct Number {
     };
   }
 
-  bool encode(std::span<const Value> values, const Column& column, const Sink& sink) const {
+  bool encode(Values values, const Column& column, const Sink& sink) const {
     sink.put(0, 0, encoded(detail::read_value<double>(values[0], column)));
     return true;
   }

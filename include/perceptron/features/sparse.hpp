@@ -9,8 +9,8 @@ namespace perceptron::feature {
 /// The index:value pairs of svmlight rows. Each value is divided by the largest magnitude that its index had in
 /// training, and an index that had none weighs nothing. Below 1% density, each row is then divided by its length.
 ///
-/// With Scaling::Idf, which suits counts of words, a value x becomes log(1 + |x|) with its sign, times the inverse
-/// document frequency 1 + log((1 + rows) / (1 + rows with that index)).
+/// With Scaling::Idf, which suits counts of words, a value x becomes log(1 + |x|) with its sign, times its
+/// `inverse_document_frequency`.
 struct Sparse {
   static constexpr std::string_view kind = "sparse";
   static constexpr Role role = Role::Sparse;
@@ -63,8 +63,7 @@ struct Sparse {
     Sparse fit(Column& /*column*/, const Recipe& recipe) const {
       const auto divisor = [&](const Seen& seen) -> double {
         if (!recipe.idf || seen.rows == 0) return seen.largest;
-        return static_cast<float>(
-            1 / (1 + std::log(static_cast<double>(1 + rows_seen) / static_cast<double>(1 + seen.rows))));
+        return static_cast<float>(1 / inverse_document_frequency(seen.rows, rows_seen));
       };
       List<std::pair<Index, double>> occurring;
       for (Index index = 0; index < low.ssize(); ++index) {
@@ -134,26 +133,30 @@ struct Sparse {
     };
   }
 
-  /// Text is "index:value". Numbers are the values of the indices 1, 2, 3 and so on.
-  static SparseStore<double> row_of(std::span<const Value> values) {
-    SparseStore<double> row;
-    for (const Value& value : values) {
+  /// Text is "index:value". Numbers are the values of the indices 1, 2, 3 and so on. The row lasts until the thread's
+  /// next call.
+  static detail::SparseRow<double> row_of(Values values) {
+    thread_local SparseStore<double> row;
+    row.clear();
+    std::string spare;
+    for (const ValueView& value : values) {
       const Index place = row.values.ssize() + 1;
       const std::optional<double> number = value.number();
       const auto [index, amount] =
           number ? detail::SparseEntry{place, *number}
-                 : detail::parse_entry(value.is_text() ? value.text() : detail::joined(place, ":", value.text()),
-                                       [] { return std::string(); });
+                 : detail::parse_entry(
+                       value.is_text() ? value.text(spare) : spare = detail::joined(place, ":", value.text()),
+                       [] { return std::string(); });
       row.add_entry(index, amount);
     }
     detail::sort_last_row(row, "");
     row.end_row();
-    return row;
+    return row.rows()[0];
   }
 
-  bool encode(std::span<const Value> values, const Column& /*column*/, const Sink& sink) const {
-    List<detail::SparseEntry> scratch;
-    if (!put(row_of(values).rows()[0], 0, sink, scratch)) detail::fail(too_large);
+  bool encode(Values values, const Column& /*column*/, const Sink& sink) const {
+    thread_local List<detail::SparseEntry> scratch;
+    if (!put(row_of(values), 0, sink, scratch)) detail::fail(too_large);
     return true;
   }
 

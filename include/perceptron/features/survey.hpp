@@ -50,10 +50,15 @@ class TableSurvey {
     refuse_labels();
     Schema schema = schema_;
     schema.classes = schema_.classes.sorted();
+    // Each class has a weight for each term, so with many classes the texts share fewer.
+    constexpr Index weights_for_texts = Index{1} << 25U;
+    feature::Recipe recipe = recipe_;
+    recipe.most_terms =
+        weights_for_texts / schema.classes.size() / std::max<Index>(std::ssize(schema.names_of(Role::FreeText)), 1);
     List<feature::Any> parts;
     for (Column& column : schema.columns) {
       if (!column.is_feature()) continue;
-      parts.push_back(std::visit([&](const auto& survey) { return feature::Any(survey.fit(column, recipe_)); },
+      parts.push_back(std::visit([&](const auto& survey) { return feature::Any(survey.fit(column, recipe)); },
                                  surveys_[parts.ssize()]));
     }
     Encoder encoder(std::move(schema), std::move(parts));

@@ -47,21 +47,22 @@ struct Weighting {
   }
 
   /// For each feature, its place in a compact row, or -1.
-  List<Index> places() const {
-    List<Index> found;
+  void find_places(List<Index>& places) const {
+    places.clear();
     Index next = 0;
-    for (const double weight : weights) found.push_back(weight == 0 ? -1 : next++);
-    return found;
+    for (const double weight : weights) places.push_back(weight == 0 ? -1 : next++);
   }
 
   /// For a compact model: adds the rows to `store`.
   template <Rows Source>
   void append(const Source& rows, DenseStore<float>& store) const {
-    const List<Index> place = places();
+    thread_local List<Index> place;
+    thread_local List<float> unwhitened;
+    find_places(place);
     const Index width = store.width = dimension(rows.dimension());
     store.values.resize((store.height += rows.size()) * width);
     float* added = store.values.data() + (store.height - rows.size()) * width;
-    List<float> unwhitened(static_cast<std::size_t>(whitening.size() * rows.size()));
+    unwhitened.assign(static_cast<std::size_t>(whitening.size() * rows.size()), 0);
     for (Index i = 0; i < rows.size(); ++i) {
       float* row = (whitening.size() > 0 ? unwhitened.data() : added) + i * width;
       for_each_entry(rows[i], [&](Index j, double value) {
@@ -77,7 +78,7 @@ struct Weighting {
   template <Rows Source>
   static Weighting fit(const Source& rows, const List<int>& classes, const WeightingRecipe& recipe) {
     Weighting fitted{.compact = recipe.compact};
-    fitted.weights = recipe.relevance > 0 ? relevance_of(rows, classes)
+    fitted.weights = recipe.relevance > 0 ? relevance_of(rows, classes, recipe.measure != Measure::Product)
                                           : List<double>(static_cast<std::size_t>(rows.dimension()), 1.0);
     for (double& weight : fitted.weights) weight = static_cast<float>(std::pow(weight, recipe.relevance));
     if (recipe.compact) fitted.drop_all_but_heaviest(rows);

@@ -54,7 +54,7 @@ inline Index rows_ahead(RowShape shape) {
 template <Rows Source, class Weights>
 Prefetching prefetching(const Source& rows, const Weights& planes) {
   const auto weight_bytes = static_cast<double>(planes.weights.size()) * sizeof(typename Weights::Scalar);
-  return {Source::sparse ? 8 : rows_ahead(RowShape::of(rows)), weight_bytes > near_cache};
+  return {Source::sparse ? 4 : rows_ahead(RowShape::of(rows)), weight_bytes > near_cache};
 }
 
 inline bool lengths(Index dimension) { return dimension >= wide_row && !filters_off.has(Filter::Lengths); }

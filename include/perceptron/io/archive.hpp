@@ -54,6 +54,7 @@ class Saver {
   }
 
   void list(std::string_view key, const Vocabulary& names) { list(key, names.names()); }
+  void list(std::string_view key, const Numbering<std::string>& names) { list(key, names.keys()); }
 
   /// Numbers whose count is known: all of them, or index and value of those that are not 0, whichever is shorter.
   template <Real Scalar>
@@ -84,7 +85,8 @@ class Loader {
     if (input.bytes() >= 0) input.seek(0);
     input.read(text_, file_magic.size());
     if (text_ != file_magic) fail(source_, " is not a perceptron model file");
-    while (input.read(text_, std::max<std::size_t>(text_.size(), 4096))) continue;
+    const auto expected = static_cast<std::size_t>(std::max<Count>(input.bytes(), 4096));
+    while (input.read(text_, std::max(text_.size(), expected))) continue;
     at_ = file_magic.size();
     value(version_);
     if (version_ > file_version) {
@@ -120,6 +122,7 @@ class Loader {
       require(text == "0" || text == "1", "expected 0 or 1");
       value = text == "1";
     } else {
+      if (take_plain(value)) return;
       const std::string_view text = token();
       const std::optional<Value> number = parse_number<Value>(text);
       if (!number) damaged("expected a number but found ", shown(text));
@@ -154,16 +157,22 @@ class Loader {
   }
 
   /// `names` must be empty, and have the Matching of the model.
-  void list(std::string_view key, Vocabulary& names) {
+  template <class Names>
+  requires std::same_as<Names, Vocabulary> || std::same_as<Names, Numbering<std::string>>
+  void list(std::string_view key, Names& names) {
     std::vector<std::string> spellings;
     list(key, spellings);
-    for (const std::string& spelling : spellings) names.add(spelling);
+    if constexpr (requires { names.reserve(0); }) names.reserve(std::ssize(spellings));
+    for (std::size_t at = 0; at < spellings.size(); ++at) {
+      if constexpr (requires { names.prefetch(""); }) names.prefetch(spellings[std::min(at + 8, spellings.size() - 1)]);
+      names.add(spellings[at]);
+    }
     require(names.size() == std::ssize(spellings), "a name comes twice");
   }
 
   /// `values` must be zeros.
   template <Real Scalar>
-  void numbers(std::string_view key, Scalar* values, Index size) {
+  [[gnu::flatten]] void numbers(std::string_view key, Scalar* values, Index size) {
     bool sparse = false;
     Index stored = 0;
     choice(key, sparse, {"dense", "sparse"});
@@ -188,8 +197,27 @@ class Loader {
 
  private:
   template <class... Parts>
-  [[noreturn]] void damaged(const Parts&... parts) const {
+  [[noreturn, gnu::noinline]] void damaged(const Parts&... parts) const {
     fail(source_, ", line ", line_, ": the model file is damaged: ", parts...);
+  }
+
+  /// Takes a number that stands between two spaces, as nearly all of a large file do, in one pass over its digits.
+  template <class Number>
+  bool take_plain(Number& number) {
+    if (text_[at_] != ' ') return false;
+    const char* const last = text_.data() + text_.size();
+    const char* end = text_.data() + at_ + 1;
+    if constexpr (std::integral<Number>) {
+      const auto result = std::from_chars(end, last, number);
+      end = result.ec == std::errc{} ? result.ptr : nullptr;
+    } else if constexpr (!std::same_as<Number, long double>) {
+      end = parse_leading_number(end, last, number);
+    } else {
+      return false;
+    }
+    if (end == nullptr || *end != ' ') return false;
+    at_ = static_cast<std::size_t>(end - text_.data());
+    return true;
   }
 
   /// The next word of this line; empty at its end.
@@ -202,8 +230,10 @@ class Loader {
 
   /// Undoes `escaped`.
   std::string quoted() {
-    const std::size_t close = text_.find_first_of("\"\n", at_ + 2);
-    require(text_.compare(at_, 2, " \"") == 0 && close != npos && text_[close] == '"', "expected text in quotes");
+    require(text_[at_] == ' ' && text_[at_ + 1] == '"', "expected text in quotes");
+    std::size_t close = at_ + 2;
+    while (text_[close] != '"' && text_[close] != '\n') ++close;  // The file ends with a newline.
+    require(text_[close] == '"', "expected text in quotes");
     std::string text;
     for (at_ += 2; at_ < close; ++at_) {
       auto byte = static_cast<unsigned char>(text_[at_]);

@@ -11,7 +11,7 @@ class DescribedFile {
   DescribedFile(Blocks source, const ReadOptions& options, Purpose purpose, Scope scope)
       : blocks(std::move(source)),
         description_(std::make_shared<Description>(describe(blocks, options, purpose, scope))),
-        parser_(is_table() ? Parser(CsvParser(*description_)) : Parser(SvmlightParser(*description_))),
+        parser_(parser_for(*description_)),
         blank_(blocks.input().name(), description_->schema) {
     if (description_->problems.empty()) return;
     Table rows = blank_;
@@ -36,7 +36,8 @@ class DescribedFile {
   /// Makes `chunk` a blank table of this file, in the memory that it has if it was one before.
   void reset(Table& chunk) const {
     const auto shape = [](const Table& table) {
-      return std::tuple(table.dense.width, table.category_columns.size(), table.date_columns.size());
+      return std::tuple(table.dense.width, table.category_columns.size(), table.date_columns.size(),
+                        table.text_columns.size());
     };
     if (shape(chunk) != shape(blank_)) chunk = blank_;
     chunk.source = blank_.source;
@@ -46,7 +47,13 @@ class DescribedFile {
   }
 
  private:
-  using Parser = std::variant<CsvParser, SvmlightParser>;
+  using Parser = std::variant<CsvParser, SvmlightParser, LinesParser>;
+
+  static Parser parser_for(const Description& description) {
+    const Format format = description.layout.format;
+    if (format == Format::Svmlight) return SvmlightParser(description);
+    return has_a_text_a_line(format) ? Parser(LinesParser(description)) : Parser(CsvParser(description));
+  }
 
   std::shared_ptr<const Description> description_;  // The parser refers to it, so it must not move.
   Parser parser_;

@@ -67,7 +67,26 @@ inline Table make_table(const std::vector<std::string>& names, const std::vector
   return table;
 }
 
+/// A std::vector or std::array of strings.
+template <class T>
+concept TextList = LabelList<T> && std::convertible_to<decltype(*std::declval<const T&>().begin()), std::string_view>;
+
 namespace detail {
+
+template <LabelList Labels>
+void add_labels(Table& table, const Labels& labels) {
+  if (std::cmp_not_equal(labels.size(), table.size())) {
+    fail("there are ", table.size(), " rows but ", labels.size(), " labels; each row must be one sample");
+  }
+  for (const auto& given : labels) {
+    const Value label = given;
+    const std::string name = label.text();
+    if (label.is_text() ? name.empty() : !label.number())
+      fail("the label of row ", table.class_ids.size(), " is missing");
+    add_label(table, name, table.class_ids.ssize() + 1, 0);
+  }
+  sort_classes(table, {});
+}
 
 template <EigenMatrix X>
 void add_rows(Table& table, const X& x) {
@@ -95,9 +114,6 @@ void add_rows(Table& table, const X& x) {
 template <EigenMatrix X, LabelList Labels>
 requires Real<typename X::Scalar> Table make_table(const X& x, const Labels& labels,
                                                    const std::vector<std::string>& names = {}) {
-  if (std::cmp_not_equal(labels.size(), x.rows())) {
-    detail::fail("there are ", x.rows(), " rows but ", labels.size(), " labels; each row must be one sample");
-  }
   if (!names.empty() && std::cmp_not_equal(names.size(), x.cols())) {
     detail::fail("there are ", x.cols(), " columns but ", names.size(), " names");
   }
@@ -113,15 +129,7 @@ requires Real<typename X::Scalar> Table make_table(const X& x, const Labels& lab
   }
   Table table("the table", schema);
   detail::add_rows(table, x);
-  for (const auto& given : labels) {
-    const Value label = given;
-    const std::string name = label.text();
-    if (label.is_text() ? name.empty() : !label.number()) {
-      detail::fail("the label of row ", table.class_ids.size(), " is missing");
-    }
-    detail::add_label(table, name, table.class_ids.ssize() + 1, 0);
-  }
-  detail::sort_classes(table, {});
+  detail::add_labels(table, labels);
   return table;
 }
 
@@ -139,6 +147,27 @@ requires Real<typename X::Scalar> Table make_table(const X& x, const Schema& lik
   if (!sparse) detail::require_dimension(x.cols(), like.width);
   table.sparse.width = sparse ? std::max(like.width, x.cols() + 1) : 0;
   detail::add_rows(table, x);
+  return table;
+}
+
+/// Texts to be predicted by a model with this schema, which must take one column of free text.
+template <TextList Strings>
+Table make_text_table(const Strings& texts, const Schema& like) {
+  if (!detail::takes_one_text(like)) detail::fail("the model does not take one column of free text");
+  Table table("the table", like);
+  for (const std::string_view text : texts) {
+    table.text_columns[0].add_row();
+    table.text_columns[0].add_text(text);
+    table.lines.push_back(++table.dense.height);
+  }
+  return table;
+}
+
+/// A table of one column of free text, with a label for each.
+template <TextList Strings, LabelList Labels>
+Table make_text_table(const Strings& texts, const Labels& labels) {
+  Table table = make_text_table(texts, detail::schema_of_texts());
+  detail::add_labels(table, labels);
   return table;
 }
 

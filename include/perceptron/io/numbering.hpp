@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <string>
 #include <string_view>
 
+#include "../core/pages.hpp"
 #include "../core/random.hpp"
+#include "../simd/width.hpp"
 
 namespace perceptron::detail {
 
@@ -23,7 +26,7 @@ class Numbering {
   int find(View key) const { return slots_.empty() ? -1 : slots_[place_of(key, code_of(key))].number; }
 
   int add(View key) {
-    if (2 * keys_.size() >= slots_.size()) grow();
+    if (2 * keys_.size() >= slots_.size()) reserve(size() + 1);
     const std::uint64_t code = code_of(key);
     Slot& slot = slots_[place_of(key, code)];
     if (slot.number < 0) {
@@ -31,6 +34,28 @@ class Numbering {
       slot = {code, static_cast<int>(size() - 1)};
     }
     return slot.number;
+  }
+
+  /// Starts loading what `find` or `add` will read first.
+  void prefetch(View key) const {
+    if (!slots_.empty()) simd::prefetch(&slots_[first_place(code_of(key))]);
+  }
+
+  void reserve(Index count) {
+    const std::size_t wanted = std::bit_ceil(static_cast<std::size_t>(std::max<Index>(2 * count, 8)));
+    if (wanted <= slots_.size()) return;
+    keys_.reserve(wanted / 2);
+    List<Slot> old;
+    old.reserve(wanted);
+    prefer_huge_pages(old.data(), static_cast<Index>(wanted));
+    old.resize(wanted);
+    slots_.swap(old);
+    for (const Slot& slot : old) {
+      if (slot.number < 0) continue;
+      Index place = first_place(slot.code);
+      while (slots_[place].number >= 0) place = (place + 1) & (slots_.ssize() - 1);
+      slots_[place] = slot;
+    }
   }
 
   /// Forgets the keys, but keeps the memory.
@@ -57,19 +82,16 @@ class Numbering {
   static bool is_own_code(std::uint64_t /*key*/) { return true; }
   static bool is_own_code(std::string_view key) { return key.size() < 8; }
 
-  /// The key's slot, or the free one in which it belongs. The number of slots is a power of two.
-  Index place_of(View key, std::uint64_t code) const {
-    for (auto place = static_cast<Index>(Random::mix(code) >> 33U);; ++place) {
-      place &= slots_.ssize() - 1;
-      const Slot& slot = slots_[place];
-      if (slot.number < 0 || (slot.code == code && (is_own_code(key) || keys_[slot.number] == key))) return place;
-    }
+  /// The number of slots is a power of two.
+  Index first_place(std::uint64_t code) const {
+    return static_cast<Index>(Random::mix(code) >> 33U) & (slots_.ssize() - 1);
   }
 
-  void grow() {
-    const List<Slot> old = std::exchange(slots_, List<Slot>(std::max<std::size_t>(2 * slots_.size(), 8)));
-    for (const Slot& slot : old) {
-      if (slot.number >= 0) slots_[place_of(keys_[slot.number], slot.code)] = slot;
+  /// The key's slot, or the free one in which it belongs.
+  Index place_of(View key, std::uint64_t code) const {
+    for (Index place = first_place(code);; place = (place + 1) & (slots_.ssize() - 1)) {
+      const Slot& slot = slots_[place];
+      if (slot.number < 0 || (slot.code == code && (is_own_code(key) || keys_[slot.number] == key))) return place;
     }
   }
 

@@ -25,7 +25,8 @@ class NumericTable : public Table {
       std::iota(labels_.begin(), labels_.end(), 0);
     }
     for (const Column& column : schema.columns) {
-      if (column.role == Role::Category || column.role == Role::Date) other_column_ = column.name;
+      if (column.role == Role::Category || column.role == Role::Date || column.role == Role::FreeText)
+        other_column_ = column.name;
     }
   }
 

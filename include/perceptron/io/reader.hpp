@@ -20,6 +20,7 @@ inline void reserve(Table& table, Count file_bytes, const Block& first) {
        table.lines);
   for (Categories& column : table.category_columns) grow(column.ids);
   for (Dates& column : table.date_columns) grow(column);
+  for (Texts& column : table.text_columns) grow(column.ids);
 }
 
 /// All the rows that are left, with the classes in sorted order.

@@ -9,14 +9,21 @@
 
 namespace perceptron {
 
-/// An ARFF file is a table like any other once it is read, so a Schema has only the first two.
-enum class Format { Csv, Svmlight, Arff };
+/// The last three are tables like any other once they are read, so a Schema has only the first two.
+enum class Format {
+  Csv,
+  Svmlight,
+  Arff,
+  FastText,  ///< a text a line, with its label as __label__NAME
+  Lines,     ///< a text a line, to be predicted
+};
 
 enum class Role {
   Number,
   Category,
   Date,
   Sparse,  ///< all the index:value pairs of an svmlight row
+  FreeText,
   Label,
   Id,       ///< left out, because it only names or counts the rows
   Ignored,  ///< left out, because ReadOptions::ignore said so
@@ -119,6 +126,11 @@ struct ReadOptions {
   std::optional<Schema> like{};     ///< the training file's, to give this one the same features and classes
   bool labelled = true;             ///< false leaves any labels unread; it needs `like`
   int threads = 1;
+  std::vector<std::string> free_text{};  ///< columns to learn from by their words
+
+  bool names_columns() const {
+    return !label.empty() || !ignore.empty() || !text.empty() || !use.empty() || !free_text.empty();
+  }
 };
 
 }  // namespace perceptron

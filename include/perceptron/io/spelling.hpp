@@ -22,20 +22,32 @@ enum class Matching {
 
 namespace detail {
 
-/// The text in Unicode's form NFKC, with or without its letter case. Bytes that are not UTF-8 stay as they are.
-inline std::string normalised(std::string_view text, bool folds_case) {
-  std::string result(text);
+/// Appends the text in Unicode's form NFKC, with or without its letter case. Bytes that are not UTF-8 stay as they are.
+inline void append_normalised(std::string_view text, bool folds_case, std::string& result) {
   if (std::all_of(text.begin(), text.end(), is_ascii)) {
-    if (folds_case) std::transform(result.begin(), result.end(), result.begin(), lower_case);
-    return result;
+    const auto first = std::ssize(result);
+    result += text;
+    if (folds_case) std::transform(result.begin() + first, result.end(), result.begin() + first, lower_case);
+    return;
   }
-  const int options =
-      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE | (folds_case ? UTF8PROC_CASEFOLD : 0);
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
-                                   static_cast<utf8proc_option_t>(options));
-  const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
-  if (length > 0) result.assign(mapped, mapped + length);
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                                      UTF8PROC_IGNORE | (folds_case ? UTF8PROC_CASEFOLD : 0));
+  // This is utf8proc_map without its allocation. Encoding works in place, and needs one place to spare.
+  thread_local List<utf8proc_int32_t> codes;
+  utf8proc_ssize_t length = 64;
+  do {
+    codes.resize(std::max(codes.ssize(), length + 1));
+    length = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), codes.data(),
+                                codes.ssize() - 1, options);
+  } while (length >= codes.ssize());
+  if (length > 0) length = utf8proc_reencode(codes.data(), length, options);
+  result += length > 0 ? std::string_view(reinterpret_cast<const char*>(codes.data()), static_cast<std::size_t>(length))
+                       : text;
+}
+
+inline std::string normalised(std::string_view text, bool folds_case) {
+  std::string result;
+  append_normalised(text, folds_case, result);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include "../data/rows.hpp"
 #include "date.hpp"
 #include "schema.hpp"
+#include "tokens.hpp"
 
 namespace perceptron {
 
@@ -40,6 +41,7 @@ struct Table {
       if (column.role == Role::Number) ++dense.width;
       if (column.role == Role::Category) category_columns.emplace_back();
       if (column.role == Role::Date) date_columns.emplace_back();
+      if (column.role == Role::FreeText) text_columns.emplace_back();
       if (column.role == Role::Sparse) sparse.width = schema.width;
     }
     clear();
@@ -53,6 +55,7 @@ struct Table {
   SparseStore<double> sparse;
   List<Categories> category_columns;
   List<Dates> date_columns;
+  List<Texts> text_columns;
   List<int> class_ids;  ///< into schema.classes; empty if the labels were not read
   List<Count> lines;    ///< where each row starts in the file
   LeftOut left_out;
@@ -72,6 +75,9 @@ struct Table {
   const Dates& dates(const Column& column) const {
     return date_columns[slot_of(column, Role::Date, date_columns.ssize())];
   }
+  const Texts& texts(const Column& column) const {
+    return text_columns[slot_of(column, Role::FreeText, text_columns.ssize())];
+  }
 
   /// The row's number among those of its file, from 1, counting the rows that had no label.
   Count row_in_file(Index row) const {
@@ -88,6 +94,7 @@ struct Table {
       column.ids.clear();
     }
     for (Dates& column : date_columns) column.clear();
+    for (Texts& column : text_columns) column.clear();
     class_ids.clear();
     lines.clear();
     left_out = {};
@@ -107,6 +114,10 @@ struct Table {
       category_columns[j].ids.push_back(category_columns[j].spellings.add(other.category_columns[j][row]));
     }
     for (Index j = 0; j < date_columns.ssize(); ++j) date_columns[j].push_back(other.date_columns[j][row]);
+    for (Index j = 0; j < text_columns.ssize(); ++j) {
+      text_columns[j].add_row();
+      for (const int id : other.text_columns[j][row]) text_columns[j].add_token(other.text_columns[j].spellings[id]);
+    }
   }
 
   /// Adds all its rows.
@@ -127,6 +138,7 @@ struct Table {
       extend_renumbered(category_columns[j].ids, theirs.ids, category_columns[j].spellings.merge(theirs.spellings));
     }
     for (Index j = 0; j < date_columns.ssize(); ++j) extend(date_columns[j], other.date_columns[j]);
+    for (Index j = 0; j < text_columns.ssize(); ++j) text_columns[j].append(other.text_columns[j]);
 
     const Index start = sparse.values.ssize();
     schema.width = std::max(schema.width, other.schema.width);

@@ -25,6 +25,7 @@ class TableFiller {
     }
     for (Categories& column : table_.category_columns) column.ids.push_back(-1);
     for (Dates& column : table_.date_columns) column.emplace_back();
+    for (Texts& column : table_.text_columns) column.add_row();
     return numbers_ = dense.values.data() + dense.height * dense.width;
   }
 
@@ -38,6 +39,8 @@ class TableFiller {
       if (!read_cell(cell, field, numbers_[field.slot])) note_misfit(j, cell);
     } else if (field.role == Role::Date) {
       if (!read_cell(cell, field, table_.date_columns[field.slot].back())) note_misfit(j, cell);
+    } else if (field.role == Role::FreeText) {
+      table_.text_columns[field.slot].add_text(cell);
     } else if (field.role == Role::Label) {
       put_label(j, cell, quoted);
     } else if (field.empty && !cell.empty()) {
@@ -84,6 +87,7 @@ class TableFiller {
     std::fill_n(numbers_, table_.dense.width, no_number);
     for (Categories& column : table_.category_columns) column.ids.pop_back();
     for (Dates& column : table_.date_columns) column.pop_back();
+    for (Texts& column : table_.text_columns) column.drop_last_row();
     table_.unlabelled_lines.push_back(line_);
     ++table_.left_out.unlabelled;
   }

@@ -11,14 +11,20 @@
 namespace perceptron {
 
 /// A cell that a program gives: a number, or text as a file would have it. NaN, "" and std::nullopt are missing.
-class Value {
+template <class Storage>
+class BasicValue {
  public:
   // NOLINTBEGIN(google-explicit-constructor): a row is written as {"Dream", 39.1}.
-  Value(std::nullopt_t /*missing*/) {}
+  BasicValue(std::nullopt_t /*missing*/) {}
   template <class Number>
-  requires std::is_arithmetic_v<Number> Value(Number number) : content_(static_cast<double>(number)) {}
+  requires std::is_arithmetic_v<Number> BasicValue(Number number) : content_(static_cast<double>(number)) {}
   template <std::convertible_to<std::string_view> Text>
-  Value(const Text& text) : content_(std::string(detail::trimmed(text))) {}
+  BasicValue(const Text& text) : content_(Storage(detail::trimmed(text))) {}
+  template <class OtherStorage>
+  BasicValue(const BasicValue<OtherStorage>& other) {
+    const auto* text = std::get_if<0>(&other.content_);
+    text != nullptr ? void(content_ = Storage(*text)) : void(content_ = std::get<double>(other.content_));
+  }
   // NOLINTEND(google-explicit-constructor)
 
   bool is_text() const { return content_.index() == 0; }
@@ -29,15 +35,35 @@ class Value {
     return number != nullptr && detail::is_finite(*number) ? std::optional(*number) : std::nullopt;
   }
 
-  std::string text() const {
+  /// A number is written into `spare`.
+  std::string_view text(std::string& spare) const {
     const double* number = std::get_if<double>(&content_);
-    if (number == nullptr) return std::get<std::string>(content_);
+    if (number == nullptr) return std::get<Storage>(content_);
     const bool is_integer = detail::is_finite(*number) && detail::is_whole(*number) && std::abs(*number) < 1e18;
-    return is_integer ? to_text(static_cast<Count>(*number)) : to_text(*number);
+    return spare = is_integer ? to_text(static_cast<Count>(*number)) : to_text(*number);
+  }
+  std::string text() const {
+    std::string spare;
+    return std::string(text(spare));
   }
 
  private:
-  std::variant<std::string, double> content_;
+  template <class OtherStorage>
+  friend class BasicValue;
+
+  std::variant<Storage, double> content_;
+};
+
+/// The first owns its text, and the second borrows it.
+using Value = BasicValue<std::string>;
+using ValueView = BasicValue<std::string_view>;
+
+/// One row: values in braces, or a container of Values, strings or numbers.
+template <class T>
+concept ValueList = !std::convertible_to<T, std::string_view> && requires(const T& row) {
+  { *row.begin() } -> std::convertible_to<ValueView>;
+  requires std::is_reference_v<decltype(*row.begin())> || std::is_arithmetic_v<decltype(*row.begin())>;
+  row.end();
 };
 
 namespace detail {
@@ -120,11 +146,16 @@ inline Problem misfit(std::string_view where, std::string_view cell, const Colum
 /// A program's value for a column of numbers or dates. It may be a plain number however the training file wrote them.
 template <class Cell>
 requires std::same_as<Cell, double> || std::same_as<Cell, std::optional<DateTime>> Cell
-read_value(const Value& value, const Column& column) {
+read_value(const ValueView& value, const Column& column) {
   if constexpr (std::same_as<Cell, double>) {
     if (const std::optional<double> number = value.number(); number && !column.empty) return *number;
   }
-  const std::string text = value.text();
+  std::string spare;
+  const std::string_view text = value.text(spare);
+  if constexpr (std::same_as<Cell, double>) {
+    const bool plain = !column.empty && !column.notation.decimal_comma && column.notation.unit.empty();
+    if (const std::optional<double> number = plain ? parse_number(text) : std::nullopt) return *number;
+  }
   Cell cell{};
   if (!read_cell(text, column, cell) && !(column.role == Role::Number && read_cell(text, Column{}, cell))) {
     fail_with(misfit("", text, column));

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "../core/lazy.hpp"
 #include "../core/reset_on_move.hpp"
+#include "../filters/plain.hpp"
 #include "../loop/keep.hpp"
 #include "../loop/rule.hpp"
 #include "gram.hpp"
@@ -52,6 +54,7 @@ class Expansion {
     store_ = std::move(store);
     score_ = &score<OwnStore>;
     has_rows_ = true;
+    panels_.reset();
   }
 
   const auto& store() const { return store_; }
@@ -96,12 +99,16 @@ class Expansion {
     return scores;
   }
 
+  /// Writes the scores of one row.
   template <class Row>
-  Vector<Score, Classes> decide(const K& kernel, const Row& x) const {
+  void decide(const K& kernel, const Row& x, Score* scores) const {
     checked_length<Scalar>(x, -1);
+    if constexpr (BuiltInKernel<K>) {
+      if (store_.index() == 0 && voters.empty()) return decide_by_panels(kernel, x, scores);
+    }
     Store<Scalar, !EigenDense<Row>> query{dimension()};
     query.push_back(x);
-    return score_(*this, kernel, std::move(query)).row(0).transpose();
+    std::copy_n(score_(*this, kernel, std::move(query)).data(), planes.count(), scores);
   }
 
   template <Batch Data>
@@ -114,6 +121,34 @@ class Expansion {
 
  private:
   using AnyStore = std::variant<DenseStore<Scalar>, SparseStore<Scalar>>;
+
+  /// A lone query would leave most lanes empty, so each lane is a support row instead. The kernel values are the same.
+  template <class Row>
+  void decide_by_panels(const K& kernel, const Row& x, Score* scores) const {
+    const DenseRows<Scalar> rows = std::get<0>(store_).rows();
+    const List<DensePanel<Scalar>>& panels = *panels_.get([&] {
+      List<DensePanel<Scalar>> all;
+      for (Index j = 0; j < rows.size(); ++j) {
+        if (j % panel_width == 0) all.emplace_back(rows.width);
+        all.back().set(j % panel_width, rows[j]);
+      }
+      return std::make_shared<const List<DensePanel<Scalar>>>(std::move(all));
+    });
+    thread_local DenseStore<Scalar> query;
+    thread_local List<Scalar> values;
+    query.clear();
+    query.width = rows.width;
+    query.push_back(x);
+    values.resize(panels.ssize() * panel_width);
+    for (Index p = 0; p < panels.ssize(); ++p) {
+      for_each_built_in(kernel, panels[p], query.rows(), Span::consecutive(0, 1), panel_width,
+                        [&](Index /*at*/, const PanelValues<Scalar>& some) {
+                          std::copy_n(some.data(), panel_width, values.data() + p * panel_width);
+                        });
+    }
+    plain_scores(planes, DenseRow<Scalar>(values.data(), rows.size()), scores);
+    if (!std::all_of(scores, scores + planes.count(), is_finite<Score>)) fail_kernel_value();
+  }
 
   template <class OwnStore>
   static Scores score(const Expansion& self, const K& kernel, const AnyStore& queries) {
@@ -173,6 +208,7 @@ class Expansion {
   }
 
   AnyStore store_;
+  Lazy<std::shared_ptr<const List<DensePanel<Scalar>>>> panels_;  ///< of dense support rows
   ResetOnMove has_rows_;
   Scores (*score_)(const Expansion&, const K&, const AnyStore&) = nullptr;
 };

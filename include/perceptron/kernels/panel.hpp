@@ -136,6 +136,26 @@ class SparsePanel {
   Sums magnitudes_ = Sums::Zero();
 };
 
+/// Calls use(at, values) with the kernel values of row span[at] and the first `count` places of a DensePanel or a
+/// SparsePanel.
+template <BuiltInKernel K, class Packed, Rows Source, class Use>
+void for_each_built_in(const K& kernel, const Packed& panel, const Source& rows, Span span, Index count,
+                       const Use& use) {
+  const auto finish = [&](Index at, PanelValues<typename Source::Scalar>& values) {
+    kernel.apply(values);
+    use(at, values);
+  };
+  if constexpr (!std::same_as<K, kernel::Any>) {
+    panel.template for_each<K::measure()>(rows, span, count, finish);
+  } else if (kernel.measure() == Measure::Product) {
+    panel.template for_each<Measure::Product>(rows, span, count, finish);
+  } else if (kernel.measure() == Measure::SquaredDistance) {
+    panel.template for_each<Measure::SquaredDistance>(rows, span, count, finish);
+  } else {
+    panel.template for_each<Measure::AbsoluteDistance>(rows, span, count, finish);
+  }
+}
+
 /// Calls use(x) with a row as an Eigen vector, for a user's kernel.
 template <class Row, class Use>
 auto as_eigen(const Row& x, const Use& use) {
@@ -178,19 +198,7 @@ class Panel {
   template <Rows Source, class Use>
   void for_each(const Source& rows, Span span, const Use& use) const {
     if constexpr (BuiltInKernel<K>) {
-      const auto finish = [&](Index at, PanelValues<Scalar>& values) {
-        kernel_->apply(values);
-        use(at, values);
-      };
-      if constexpr (!std::same_as<K, kernel::Any>) {
-        rows_.template for_each<K::measure()>(rows, span, size_, finish);
-      } else if (kernel_->measure() == Measure::Product) {
-        rows_.template for_each<Measure::Product>(rows, span, size_, finish);
-      } else if (kernel_->measure() == Measure::SquaredDistance) {
-        rows_.template for_each<Measure::SquaredDistance>(rows, span, size_, finish);
-      } else {
-        rows_.template for_each<Measure::AbsoluteDistance>(rows, span, size_, finish);
-      }
+      for_each_built_in(*kernel_, rows_, rows, span, size_, use);
     } else {
       PanelValues<Scalar> values = PanelValues<Scalar>::Zero();
       for (Index at = 0; at < span.size; ++at) {

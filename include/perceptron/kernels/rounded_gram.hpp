@@ -30,6 +30,9 @@ class RoundedGram {
         values_((room_ + 1) * length_),
         places_(static_cast<std::size_t>(rows.size()), -1) {}
 
+  /// A row of scores for each row, which a run adds to. Empty for zeros.
+  Matrix<double> earlier_scores;
+
   const Source& rows() const { return rows_; }
   const K& kernel() const { return kernel_; }
   /// Of a column: the number of rows, rounded up.
@@ -75,6 +78,10 @@ class RoundedSums {
   RoundedSums(Values& gram, const Weights& planes, const Task& task)
       : gram_(gram), planes_(planes), task_(task), sums_(gram.length() * planes.count(), 0), moves_(planes.count()) {
     scores_.resize(planes.count());
+    for (Index k = 0; k < gram.earlier_scores.cols(); ++k) {
+      Eigen::Map<Vector<float>>(&sums_[k * gram.length()], gram.rows().size()) =
+          gram.earlier_scores.col(k).template cast<float>();
+    }
     for (const int row : support_of(planes)) {
       for (Index k = 0; k < planes.count(); ++k) {
         if (const float coefficient = planes.normal(k).coeff(row); coefficient != 0) moved(k, row, coefficient);

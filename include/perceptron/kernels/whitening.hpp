@@ -35,15 +35,15 @@ class Whitening {
     const auto add = [](double* sums, double step, const double* x, Index count) {
       simd::call<simd::AddScaled>(sums, step, x, count);
     };
-    for (Index j = 0; j < n; ++j) {
-      if (!is_positive(a(j, j))) fail_overflow("a covariance");
-      const double root = std::sqrt(a(j, j));
-      a.row(j) /= root;
-      t.row(j) /= root;
-      for (Index i = j + 1; i < n; ++i) {
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < i; ++j) {
         add(&a(i, i), -a(j, i), &a(j, i), n - i);
         add(&t(i, 0), -a(j, i), &t(j, 0), j + 1);
       }
+      if (!is_positive(a(i, i))) fail_overflow("a covariance");
+      const double root = std::sqrt(a(i, i));
+      a.row(i).tail(n - i) /= root;
+      t.row(i).head(i + 1) /= root;
     }
     return Whitening(t.cast<float>());
   }
@@ -52,14 +52,12 @@ class Whitening {
   const Square& triangle() const { return triangle_; }
 
   /// Writes T x for each row x, one after another.
-  template <Real Scalar>
-  void apply(const DenseRows<float>& rows, Scalar* results) const {
+  void apply(const DenseRows<float>& rows, float* results) const {
     for (Index first = 0; first < size(); first += panel_width) {
       const Index count = std::min(panel_width, size() - first);
       (*panels_)[first / panel_width].template for_each<Measure::Product>(
           rows, Span::consecutive(0, rows.size()), count, [&](Index i, const PanelValues<float>& values) {
-            Eigen::Map<Vector<Scalar>>(results + i * size() + first, count) =
-                values.head(count).template cast<Scalar>();
+            std::copy_n(values.data(), count, results + i * size() + first);
           });
     }
   }

@@ -59,16 +59,21 @@ struct ScoredRows {
 ///
 /// The loss is convex in the sharpness. Its slope is the expected score less the true class's, and its curvature is the
 /// variance of the score. If every row were right the sharpness would grow without end, so, as Platt (1999) proposed,
-/// each row's truth is spread over all the classes by about one part in the number of rows.
+/// each row's truth is spread over all the classes by about one part in the number of rows. A row whose scores are far
+/// larger than most, as an outlier's are, is scaled down, lest it outweigh all the others.
 template <class Parts>
 class SharpnessSearch {
  public:
   explicit SharpnessSearch(const Parts& parts) : parts_(parts) {
+    List<double> ranges;
     for_each_row([&](const ScoredRows& part, Index i) {
-      const auto scores = part.scores.row(i);
       ++rows_;
-      unit_ += ((scores.size() == 1 ? std::abs(scores[0]) : scores.maxCoeff() - scores.minCoeff()) - unit_) / rows_;
+      if (range_of(part, i) > 0) ranges.push_back(range_of(part, i));
     });
+    if (ranges.empty()) return;
+    const auto usual = ranges.begin() + (ranges.ssize() - 1) * 3 / 4;
+    std::nth_element(ranges.begin(), usual, ranges.end());
+    unit_ = *usual;
   }
 
   Calibration best() const {
@@ -88,6 +93,11 @@ class SharpnessSearch {
   }
 
  private:
+  static double range_of(const ScoredRows& part, Index i) {
+    const auto scores = part.scores.row(i);
+    return scores.size() == 1 ? std::abs(scores[0]) : scores.maxCoeff() - scores.minCoeff();
+  }
+
   /// With very many classes, some of the rows are enough to fit one number.
   template <class Visit>
   void for_each_row(const Visit& visit) const {
@@ -99,7 +109,7 @@ class SharpnessSearch {
     }
   }
 
-  /// Both are for scores in units of their mean range.
+  /// Both are for scores in units of their usual range.
   std::pair<double, double> derivatives(double sharpness) const {
     const double doubt = 2 / (rows_ + 2);
     double slope = 0;
@@ -107,7 +117,8 @@ class SharpnessSearch {
     List<double> scores;
     for_each_row([&](const ScoredRows& part, Index i) {
       scores.assign(part.scores.cols() == 1 ? 1 : 0, 0.0);
-      for (Index k = 0; k < part.scores.cols(); ++k) scores.push_back(part.scores(i, k) / unit_);
+      const double divisor = std::max(unit_, range_of(part, i) / 4);
+      for (Index k = 0; k < part.scores.cols(); ++k) scores.push_back(part.scores(i, k) / divisor);
       const double top = *std::max_element(scores.begin(), scores.end());
       double total = 0;
       double sum = 0;

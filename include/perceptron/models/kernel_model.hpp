@@ -20,6 +20,8 @@ class DualForm {
   DualForm(const Source& rows, const Targets& targets, const K& kernel, const Options& options)
       : gram_(rows, targets.active(), kernel, options), threads_(options.threads) {}
 
+  Values& values() { return gram_; }
+
   MistakeFinder auto finder(const Weights& planes, const Task& task) { return finder_for(gram_, planes, task); }
 
   /// An update adds to the coefficient of one row.
@@ -115,6 +117,12 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     model.alpha_.reset();
   }
 
+  /// `decision` for the library's own use: the row has the right dimension, and the caller has room for the scores.
+  template <class Row>
+  friend void write_scores(const KernelModel& model, const Row& x, Score* scores) {
+    model.expansion().decide(model.kernel(), x, scores);
+  }
+
   /// `fit`, with the kernel values held in another way.
   template <template <class, class> class Values, TrainingSet Data, StopPolicy Policy, Observer... Observers>
   friend Report fit_on(KernelModel& model, const Data& data, const Policy& policy, Observers&... observers) {
@@ -142,8 +150,9 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
 
   template <RowLike X>
   Vector<Score, Classes> scores_of(const X& x) const {
-    return with_row<Scalar, Eigen::Dynamic>(
-        x, expansion().dimension(), [&](const auto& row) { return contents_.expansion.decide(contents_.kernel, row); });
+    Vector<Score, Classes> scores = Vector<Score, Classes>::Zero(expansion().planes.count());
+    with_row<Scalar, Eigen::Dynamic>(x, dimension(), [&](const auto& row) { write_scores(*this, row, scores.data()); });
+    return scores;
   }
 
   template <template <class, class> class Values = Gram, TrainingSet Data, StopPolicy Policy, Observer... Observers>

@@ -80,6 +80,12 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
     model.trainer_ = std::move(trainer);
     model.kept_.reset();
   }
+  /// `decision` for the library's own use: the row has the right dimension, and the caller has room for the scores.
+  template <class Row>
+  friend void write_scores(const LinearModel& model, const Row& x, Score* scores) {
+    plain_scores(model.kept(), x, scores);
+    require_finite_scores(Eigen::Map<Vector<Score, Classes>>(scores, model.planes()), x, -1);
+  }
 
  protected:
   using Weights = typename Trainer::Weights;

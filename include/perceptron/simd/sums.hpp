@@ -57,7 +57,7 @@ struct MatrixTimesRow {
   PERCEPTRON_INLINE static void run(const T* matrix, const T* offsets, Index height, const Entries<T, Column>* row,
                                     bool fetches, Sum* sums) {
     constexpr int lanes = lanes_of<Sum, Bytes>;
-    if (height <= 4) return part<std::min(lanes, 2), 4>(matrix, offsets, height, *row, false, height, sums);
+    if (height <= 4) return part<std::min(lanes, 2), 4>(matrix, offsets, height, *row, fetches, height, sums);
     if (height <= 8) return part<std::min(lanes, 4), 8>(matrix, offsets, height, *row, fetches, height, sums);
     if (height <= 16) return part<lanes, 16>(matrix, offsets, height, *row, fetches, height, sums);
     const Index count = std::min<Index>(height, 24);

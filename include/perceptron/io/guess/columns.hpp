@@ -15,6 +15,12 @@ inline bool looks_measured(Count values, Count fractions, Count rows, bool uncho
          (unchosen_numbers && values > 20 && 2 * values > rows);
 }
 
+inline bool looks_like_classes(const Tally& tally) {
+  const Tally::Counts filled = tally.filled();
+  return filled.distinct >= 2 && are_few(filled) && tally.fractions + tally.dates.cells == 0 &&
+         2 * filled.cells > tally.cells;
+}
+
 enum class Purpose {
   Classifier,
   TrainingSet,  ///< every column of numbers is a feature, as the textbook's exercises expect, and any label will do
@@ -34,6 +40,7 @@ class ColumnFinder {
   List<Index> find(Description& description, Purpose purpose, double rows) {
     find_kinds(purpose);
     const List<char> kept = follow_options();
+    if (purpose == Purpose::Classifier) find_free_text(kept);
     for (Index j = first_; j < fields_.ssize(); ++j) {
       if (kept[j] != 0 || !fields_[j].is_feature()) continue;
       const bool guesses =
@@ -82,7 +89,10 @@ class ColumnFinder {
     }
   }
 
-  /// Returns, for each column, whether it was asked for.
+  static constexpr char used = 1;
+  static constexpr char given_a_kind = 2;
+
+  /// Returns, for each column, whether it was asked for, and how.
   List<char> follow_options() {
     NameIndex index(names_);
     const auto column = [&](const std::string& given) {  // A name wins over a number.
@@ -95,18 +105,51 @@ class ColumnFinder {
       return j;
     };
     List<char> kept(fields_.size());
-    for (const std::string& name : options_.use) kept[column(name)] = 1;
-    for (const std::string& name : options_.text) {
-      fields_[column(name)] = {names_[column(name)], Role::Category};
-      kept[column(name)] = 1;
+    for (const std::string& name : options_.use) kept[column(name)] = used;
+    for (const auto& [names, role] :
+         {std::pair(&options_.text, Role::Category), std::pair(&options_.free_text, Role::FreeText)}) {
+      for (const std::string& name : *names) {
+        fields_[column(name)] = {names_[column(name)], role};
+        kept[column(name)] = given_a_kind;
+      }
     }
     for (const std::string& name : options_.ignore) fields_[column(name)].role = Role::Ignored;
-    label_ = options_.label.empty() ? fields_.ssize() - 1 : column(options_.label);
+    label_ = options_.label.empty() ? usual_label() : column(options_.label);
     if (fields_[label_].role == Role::Ignored) {
       fail_with({joined(source_, ": ", shown(names_[label_]), " is both the label and ignored"), Remedy::Label});
     }
     fields_[label_] = {names_[label_], Role::Label};
     return kept;
+  }
+
+  /// The last column. If that is free text, the label is the only other column, or the only one that looks like
+  /// classes.
+  Index usual_label() const {
+    const Index last = fields_.ssize() - 1;
+    const bool looks_free = fields_[last].role == Role::Category && is_free_text(tallies_[last], false);
+    if (fields_[last].role != Role::FreeText && !looks_free) return last;
+    List<Index> others;
+    for (Index j = first_; j < last; ++j) {
+      const Tally::Counts filled = tallies_[j].filled();
+      const bool may_be = last - first_ == 1
+                              ? filled.distinct < tallies_[last].filled().distinct && !is_prose(tallies_[j])
+                              : looks_like_classes(tallies_[j]);
+      if (may_be && fields_[j].is_feature()) others.push_back(j);
+    }
+    return others.size() == 1 ? others[0] : last;
+  }
+
+  void find_free_text(const List<char>& kept) {
+    const auto is_feature = [&](const Column& field) {
+      return field.is_feature() && (field.role != Role::Number || !is_id(field, tallies_[&field - fields_.data()]));
+    };
+    const bool is_alone = std::count_if(fields_.begin(), fields_.end(), is_feature) == 1;
+    for (Index j = first_; j < fields_.ssize(); ++j) {
+      if (fields_[j].role != Role::Category || kept[j] == given_a_kind) continue;
+      if (is_free_text(tallies_[j], is_alone)) fields_[j].role = Role::FreeText;
+      // Sentences that are few so far may be categories that have yet to recur, or texts that have yet to vary.
+      if (is_prose(tallies_[j]) && !is_alone && tallies_[j].filled().distinct < many_sentences) doubts_.push_back(j);
+    }
   }
 
   void find_id(Index j, Purpose purpose, double rows) {
@@ -143,12 +186,7 @@ class ColumnFinder {
   std::string likely_labels() const {
     std::vector<std::string> names;
     for (Index j = first_; j < fields_.ssize(); ++j) {
-      const Tally& tally = tallies_[j];
-      const Tally::Counts filled = tally.filled();
-      if (filled.distinct >= 2 && are_few(filled) && tally.fractions + tally.dates.cells == 0 &&
-          2 * filled.cells > tally.cells) {
-        names.push_back(names_[j]);
-      }
+      if (looks_like_classes(tallies_[j])) names.push_back(names_[j]);
     }
     return names.empty() ? " No column looks like classes" : " Columns that look like classes: " + shown_list(names);
   }

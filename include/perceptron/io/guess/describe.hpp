@@ -84,13 +84,15 @@ inline Description describe(Blocks& blocks, const ReadOptions& options, Purpose 
     fail(blocks.input().name(), svmlight ? " is in svmlight format, but the training file was a table"
                                          : " is a table, but the training file was in svmlight format");
   }
-  if (!svmlight) {
+  if (!svmlight && !has_a_text_a_line(format)) {
     return describe_table(blocks, format == Format::Arff ? read_arff_header(blocks) : find_layout(blocks, options),
                           options, purpose, scope);
   }
-  if (!options.label.empty() || !options.ignore.empty() || !options.text.empty() || !options.use.empty()) {
-    fail(blocks.input().name(), " is in svmlight format, which has no columns to choose among");
+  if (options.names_columns()) {
+    fail(blocks.input().name(), " is in ", svmlight ? "svmlight" : "fastText's",
+         " format, which has no columns to choose among");
   }
+  if (!svmlight) return describe_lines(format, options, blocks.input().name());
   if (options.like && !options.labelled) refuse_weighted_labels(blocks, options.like->classes);
   return {.layout = {.format = format},
           .schema = options.like.value_or(Schema::svmlight()),

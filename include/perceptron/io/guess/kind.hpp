@@ -88,6 +88,20 @@ inline bool is_name_of_id(std::string_view name) {
 /// Real lists of names or customers have a few duplicates.
 inline bool are_all_different(const Tally::Counts& counts) { return 50 * counts.repeats <= counts.distinct; }
 
+inline bool is_prose(const Tally& tally) { return tally.prose > 0 && 3 * tally.prose >= tally.filled().cells; }
+
+/// So many different sentences are no list of categories.
+inline constexpr Count many_sentences = 200;
+
+/// Whether a column of words is better learnt from by its words than by its values. A few dozen long descriptions, each
+/// used often, are categories. If there is no other column, shorter phrases will do, since new ones must get an answer.
+inline bool is_free_text(const Tally& tally, bool is_alone) {
+  const Tally::Counts filled = tally.filled();
+  if (is_alone && !are_few(filled) && tally.phrases > 0 && 3 * tally.phrases >= filled.cells) return true;
+  const bool various = filled.distinct >= many_sentences || (filled.distinct >= 4 && filled.distinct > filled.repeats);
+  return is_prose(tally) && (various || (is_alone && filled.distinct > 1));
+}
+
 /// Whole numbers, all different, that span little more than `rows`: they count the rows, in whatever order.
 inline bool counts_rows(const Tally& tally, double rows) {
   return tally.numbers.repeats == 0 && tally.highest - tally.lowest < 1.1 * rows;

@@ -72,7 +72,7 @@ class LayoutFinder {
     const auto is_named = [&](const std::string& given) {
       return !given.empty() && !parse_number(given) && names.find(given) >= 0;
     };
-    for (const auto* given : {&options_.ignore, &options_.text, &options_.use}) {
+    for (const auto* given : {&options_.ignore, &options_.text, &options_.use, &options_.free_text}) {
       if (std::any_of(given->begin(), given->end(), is_named)) return true;
     }
     if (is_named(options_.label)) return true;

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "../tokens.hpp"
 #include "../value.hpp"
 
 namespace perceptron::detail {
@@ -19,6 +20,24 @@ inline CellKind kind_of_cell(std::string_view cell) {
 }
 
 inline bool is_word(std::string_view cell) { return kind_of_cell(cell) == CellKind::Word; }
+
+enum class Wording { Word, Phrase, Prose };
+
+/// Names and titles have a few words, all with capitals. Prose has small words as well, or many.
+inline Wording wording_of(std::string_view cell) {
+  int words = 0;
+  int small_words = 0;
+  int unspaced = 0;
+  for (Character before{Character::Space}; !cell.empty(); cell.remove_prefix(before.bytes)) {
+    const Character next = first_character(cell);
+    words += before.kind == Character::Space && next.kind != Character::Space ? 1 : 0;
+    small_words += before.kind == Character::Space && next.kind == Character::Letter ? 1 : 0;
+    unspaced += next.kind == Character::Unspaced ? 1 : 0;
+    if ((words >= 3 && small_words > 0) || words >= 6 || unspaced >= 5) return Wording::Prose;
+    before = next;
+  }
+  return words + unspaced > 1 + std::min(unspaced, 1) ? Wording::Phrase : Wording::Word;
+}
 
 class Tally {
  public:
@@ -45,6 +64,8 @@ class Tally {
   Count blanks = 0;  ///< with no text at all
   Count none = 0;    ///< such as "None", which is missing only among numbers
   Counts numbers, with_unit, dates, words;
+  Count phrases = 0;  ///< cells of several words
+  Count prose = 0;    ///< those of them that are like sentences
 
   // Of the numbers, with a unit or without:
   double lowest = std::numeric_limits<double>::max();
@@ -99,6 +120,9 @@ class Tally {
       note(key_of(cell), unused);
     } else if (kind == CellKind::Word) {
       if (const int word = note(key_of(cell), words).first; word >= 0) values_[word].is_word = true;
+      const Wording wording = wording_of(cell);
+      phrases += wording >= Wording::Phrase ? 1 : 0;
+      prose += wording == Wording::Prose ? 1 : 0;
     } else if (kind == CellKind::Date) {
       note(key_of(cell), dates);
       const WrittenDate date = parse_date(cell);
