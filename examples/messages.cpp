@@ -19,6 +19,6 @@ int main() {
   classifier.fit(messages);
   std::cout << classifier.predict({"my card has not arrived"}) << '\n';  // delivery
 
-  const Eigen::VectorXd chances = classifier.probabilities({"Refunding the fees"});
+  const Eigen::VectorXd chances = classifier.probabilities({"please refund the fees"});
   for (pc::Index k = 0; k < chances.size(); ++k) std::cout << classifier.classes()[k] << ' ' << chances[k] << '\n';
 }

@@ -80,11 +80,16 @@ void inspect(const Request& request) {
   }
   if (request.json) return print(inspection_json(classes, found));
 
-  const char* gap = "";
-  const auto starts = [&](bool wanted) { return wanted && std::cout << std::exchange(gap, "\n"); };
-  if (starts(!found.importance.columns.empty())) print_importance(found.importance);
-  if (starts(has_any(found.words))) print_lists("The words that speak most for each class.", classes, found.words);
-  if (starts(has_any(found.weights))) print_lists(title_of_weights(classifier), classes, found.weights);
+  const bool has_ranking = !found.importance.columns.empty();
+  if (has_ranking) print_importance(found.importance);
+  if (has_any(found.words)) {
+    std::cout << (has_ranking ? "\n" : "");
+    print_lists("The words that speak most for each class.", classes, found.words);
+  }
+  if (has_any(found.weights)) {
+    std::cout << (has_ranking || has_any(found.words) ? "\n" : "");
+    print_lists(title_of_weights(classifier), classes, found.weights);
+  }
 }
 
 }  // namespace cli

@@ -104,7 +104,8 @@ void print_reading(const Request& request, const Outcome& outcome) {
   }
   print_line("classes", listed(classifier.classes().names()));
   print_columns("ignored", schema.names_of(pc::Role::Ignored));
-  print_columns("ids", schema.names_of(pc::Role::Id), " (left out, as different in every row; --use keeps one)");
+  print_columns("ids", schema.names_of(pc::Role::Id),
+                " (left out, as different in every row; --use or --free-text keeps one)");
   print_columns("one-hot", schema.names_of(pc::Role::Category));
   print_columns("free text", schema.names_of(pc::Role::FreeText), " (as words, pairs of words and pieces of words)");
   print_columns("dates", schema.names_of(pc::Role::Date), " (as month, weekday and hour, where those vary)");
@@ -134,9 +135,13 @@ void print_summary(const Request& request, const Outcome& outcome) {
   print_reading(request, outcome);
   if (shows_choice(request, classifier.choice())) print_choice(classifier);
   print_line("learner", learner_text(classifier));
-  print_line("training", std::string(report.converged ? "converged" : "not converged") + "; stopped by " +
-                             std::string(pc::to_string(report.reason)) + " after " + counted(report.epochs, "epoch") +
-                             ", " + counted(report.updates, "update") + ", " + counted(report.visits, "visit"));
+  const bool meant_to_converge = classifier.settings().stop_when_clean || classifier.settings().consecutive;
+  print_line("training", std::string(report.converged    ? "converged; "
+                                     : meant_to_converge ? "not converged; "
+                                                         : "") +
+                             "stopped by " + std::string(pc::to_string(report.reason)) + " after " +
+                             counted(report.epochs, "epoch") + ", " + counted(report.updates, "update") + ", " +
+                             counted(report.visits, "visit"));
   if (const auto planes = few_planes(classifier, 8); planes && !classifier.settings().scale) {
     print_line("model", planes_text(*planes, "w") + "; above 0 is " + plain(classifier.classes()[1]));
   }

@@ -81,6 +81,47 @@ TEST_CASE("sentences are free text, and names, links and a few long descriptions
   CHECK(label_first.schema.classes.names() == std::vector<std::string>{"bad", "good"});
 }
 
+TEST_CASE("beside a last column of text, the label is the only column that could be, or the one that is named so") {
+  const auto label_of = [](const std::string& header, const std::function<std::string(int)>& start,
+                           const std::string& end = "") {
+    const auto row = [&](int i) { return start(i) + "," + review(i) + (i == 150 && !end.empty() ? ",a piece," : end); };
+    return read(header + "\n" + lines(300, row)).schema.names_of(pc::Role::Label)[0];
+  };
+  const auto two = [](int i) { return "c" + std::to_string(i % 50) + "," + label(i); };
+  CHECK(label_of("intent,channel,text", two) == "intent");
+  CHECK_THROWS_WITH(label_of("topic,channel,text", two), says("the label"));
+  CHECK(label_of("id,kind,text", [](int i) { return std::to_string(i) + ",c" + std::to_string(i % 50); }) == "kind");
+  CHECK(label_of("v1,v2,,", verdict, ",,") == "v1");
+  CHECK(read("id,q,c\n" +
+             lines(50, [](int i) { return "T-" + std::to_string(i) + ",red " + std::to_string(i) + "x," + label(i); }))
+            .schema.column("q")
+            .role == pc::Role::FreeText);
+}
+
+TEST_CASE("a model of one text finds it in any later file, and takes a line for a table only on good evidence") {
+  const pc::Classifier named = trained_on(read(reviews(60)));
+  const pc::Classifier unnamed = trained_on(read(lines(60, [](int i) { return verdict(i) + "\t" + review(i); })));
+  const pc::Classifier fasttext =
+      trained_on(read(lines(60, [](int i) { return "__label__" + verdict(i) + " " + review(i); })));
+  const std::vector<std::string> four{"good", "bad", "good", "bad"};
+  const auto file = [](const std::string& header, const std::function<std::string(int)>& row) {
+    return header + lines(4, row);
+  };
+  for (const pc::Classifier& classifier : {named, unnamed, fasttext}) {
+    CHECK(predictions(classifier, "bad, it was wonderful\n") == std::vector<std::string>{"good"});
+    CHECK(predictions(classifier, "call, review, text, or wait\n").size() == 1);
+    CHECK(predictions(classifier, file("", [](int i) { return verdict(i + 1) + "," + review(i); })) == four);
+    CHECK(predictions(classifier, file("", [](int i) { return review(i) + "\t" + verdict(i + 1); })) == four);
+    CHECK(predictions(classifier, file("text\n", [](int i) { return "well, " + review(i); })) == four);
+  }
+  const std::string other_names = file("id,body\n", [](int i) { return std::to_string(i) + "," + review(i); });
+  CHECK_THROWS_WITH(predictions(named, other_names), says("lacks a column"));
+  for (const pc::Classifier& classifier : {unnamed, fasttext}) {
+    CHECK(predictions(classifier, other_names) == four);
+    CHECK(predictions(classifier, file("text\n", [](int i) { return "\"so,\n" + review(i) + "\""; })) == four);
+  }
+}
+
 TEST_CASE("a table, fastText's lines and strings in memory give one model, which saves, streams and explains itself") {
   std::vector<std::string> texts;
   std::vector<std::string> labels;

@@ -43,13 +43,13 @@ inline Settings settings_for_text(Count rows, Index classes, const ChoiceOptions
 inline List<Candidate> candidates_for(const Table& table, Index rows, const ChoiceOptions& options) {
   const Index classes = table.schema.classes.size();
   const bool thin = 100 * table.sparse.values.ssize() < table.size() * table.sparse.width;  // so its rows get length 1
-  const bool like_words = thin || is_wide(table);
+  const bool like_counts = thin || is_wide(table);
   List<Candidate> all;
   // A lead over a rival is between two planes that both move, so it gets twice the margin.
   const auto add = [&](const std::string& name, double margin, Count epochs) -> Settings& {
     Settings& settings = all.emplace_back(Candidate{name, plain_settings(options)}).settings;
     settings.options.update_margin = classes > 2 ? 2 * margin : margin;
-    settings.epochs = options.epochs.value_or(like_words ? epochs : std::min(epochs, blocks_of(usual_visits, rows)));
+    settings.epochs = options.epochs.value_or(like_counts ? epochs : std::min(epochs, blocks_of(usual_visits, rows)));
     return settings;
   };
   const auto add_kernel = [&](const std::string& name, const kernel::Any& kernel, double margin, double relevance,
@@ -74,7 +74,7 @@ inline List<Candidate> candidates_for(const Table& table, Index rows, const Choi
   } else {
     add("linear", static_cast<double>(thin ? 1 : blocks_of(length, 3)), is_wide(table) ? 10 : 20);
   }
-  if (like_words) {
+  if (like_counts) {
     add("linear, idf", 1, 10).idf = true;
     return all;
   }

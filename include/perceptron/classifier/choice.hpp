@@ -76,8 +76,9 @@ class Chooser {
 
   Report choose(const ChoiceOptions& options, Fitted& fitted) {
     const bool truth_table = is_truth_table(table_, rows_);
-    if (truth_table || (std::ssize(rows_) < Plan::fewest_rows && table_.text_columns.empty())) {
-      fitted.choice = first_exact(exact_candidates(truth_table, options));
+    if (truth_table || std::ssize(rows_) < Plan::fewest_rows) {
+      fitted.choice = first_exact(table_.text_columns.empty() ? exact_candidates(truth_table, options)
+                                                              : candidates_for(table_, std::ssize(rows_), options));
     } else {
       // The plan is that of a quick model, whatever the epochs, since a choice needs all its held-out rows.
       plan_ = Plan::of(table_, rows_, plain_settings({.seed = options.seed}));

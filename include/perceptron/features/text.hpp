@@ -80,7 +80,7 @@ struct Text {
       };
       List<int> words;
       for (const std::string& word : terms.words.keys()) {
-        words.push_back(keeps(Terms::Word, words.ssize()) ? fitted.terms.words.add(word) : -2);
+        words.push_back(keeps(Terms::Word, words.ssize()) ? fitted.terms.words.add(word) : -1);
       }
       for (Index at = 0; const std::string& piece : terms.pieces.keys()) {
         if (keeps(Terms::Piece, at++)) fitted.terms.pieces.add(piece);

@@ -39,10 +39,10 @@ class ColumnFinder {
   /// file has about `rows`.
   List<Index> find(Description& description, Purpose purpose, double rows) {
     find_kinds(purpose);
-    const List<char> kept = follow_options();
-    if (purpose == Purpose::Classifier) find_free_text(kept);
+    const List<Asked> asked = follow_options();
+    if (purpose == Purpose::Classifier) find_free_text(asked);
     for (Index j = first_; j < fields_.ssize(); ++j) {
-      if (kept[j] != 0 || !fields_[j].is_feature()) continue;
+      if (asked[j] != Asked::No || !fields_[j].is_feature()) continue;
       const bool guesses =
           purpose == Purpose::Classifier && layout_.declared.empty() && fields_[j].role == Role::Number;
       if (guesses && holds_dates_as_numbers(names_[j], tallies_[j])) fields_[j].role = Role::Date;
@@ -89,11 +89,9 @@ class ColumnFinder {
     }
   }
 
-  static constexpr char used = 1;
-  static constexpr char given_a_kind = 2;
+  enum class Asked { No, ToBeUsed, AsAKind };
 
-  /// Returns, for each column, whether it was asked for, and how.
-  List<char> follow_options() {
+  List<Asked> follow_options() {
     NameIndex index(names_);
     const auto column = [&](const std::string& given) {  // A name wins over a number.
       const Index named = index.find(given);
@@ -104,48 +102,71 @@ class ColumnFinder {
       }
       return j;
     };
-    List<char> kept(fields_.size());
-    for (const std::string& name : options_.use) kept[column(name)] = used;
+    List<Asked> asked(fields_.size());
+    for (const std::string& name : options_.use) asked[column(name)] = Asked::ToBeUsed;
     for (const auto& [names, role] :
          {std::pair(&options_.text, Role::Category), std::pair(&options_.free_text, Role::FreeText)}) {
       for (const std::string& name : *names) {
         fields_[column(name)] = {names_[column(name)], role};
-        kept[column(name)] = given_a_kind;
+        asked[column(name)] = Asked::AsAKind;
       }
     }
     for (const std::string& name : options_.ignore) fields_[column(name)].role = Role::Ignored;
+    ignore_overflow(asked);
     label_ = options_.label.empty() ? usual_label() : column(options_.label);
     if (fields_[label_].role == Role::Ignored) {
       fail_with({joined(source_, ": ", shown(names_[label_]), " is both the label and ignored"), Remedy::Label});
     }
     fields_[label_] = {names_[label_], Role::Label};
-    return kept;
+    return asked;
   }
 
-  /// The last column. If that is free text, the label is the only other column, or the only one that looks like
-  /// classes.
+  bool looks_free(Index j) const {
+    return fields_[j].role == Role::FreeText || (fields_[j].role == Role::Category && is_free_text(tallies_[j], false));
+  }
+
+  /// A spreadsheet that once cut a few texts at their commas saves the pieces in further columns, which have no names.
+  void ignore_overflow(const List<Asked>& asked) {
+    Index last = fields_.ssize() - 1;
+    const auto is_overflow = [&](Index j) {
+      return layout_.names[j].empty() && asked[j] == Asked::No &&
+             50 * (tallies_[j].cells - tallies_[j].blanks) < tallies_[j].cells;
+    };
+    while (layout_.header && last > first_ && is_overflow(last)) --last;
+    overflow_ = looks_free(last) ? fields_.ssize() - 1 - last : 0;
+    for (Index j = fields_.ssize() - overflow_; j < fields_.ssize(); ++j) fields_[j].role = Role::Ignored;
+  }
+
+  /// The last column, unless that is free text. Then it is the only one that could be classes, or that is named so.
   Index usual_label() const {
-    const Index last = fields_.ssize() - 1;
-    const bool looks_free = fields_[last].role == Role::Category && is_free_text(tallies_[last], false);
-    if (fields_[last].role != Role::FreeText && !looks_free) return last;
+    const Index last = fields_.ssize() - 1 - overflow_;
+    const auto is_named_so = [&](Index j) {
+      return has_outer_word(names_[j], {"label", "class", "target", "category", "intent", "sentiment"});
+    };
+    const Tally::Counts texts = tallies_[last].filled();
+    const bool may_be_classes =
+        last - first_ > 1 && fields_[last].role != Role::FreeText && texts.cells < rows_to_tell_an_id;
+    if (!looks_free(last) || may_be_classes || (is_named_so(last) && fields_[last].role != Role::FreeText)) return last;
     List<Index> others;
     for (Index j = first_; j < last; ++j) {
-      const Tally::Counts filled = tallies_[j].filled();
-      const bool may_be = last - first_ == 1
-                              ? filled.distinct < tallies_[last].filled().distinct && !is_prose(tallies_[j])
-                              : looks_like_classes(tallies_[j]);
-      if (may_be && fields_[j].is_feature()) others.push_back(j);
+      const Tally& tally = tallies_[j];
+      const bool has_few =
+          tally.filled().distinct > 1 && tally.filled().distinct < texts.distinct && !is_id(fields_[j], tally);
+      if (has_few && fields_[j].is_feature() && !is_prose(tally) && tally.fractions + tally.dates.cells == 0)
+        others.push_back(j);
     }
+    if (others.size() > 1) std::erase_if(others, [&](Index j) { return !is_named_so(j); });
     return others.size() == 1 ? others[0] : last;
   }
 
-  void find_free_text(const List<char>& kept) {
-    const auto is_feature = [&](const Column& field) {
-      return field.is_feature() && (field.role != Role::Number || !is_id(field, tallies_[&field - fields_.data()]));
-    };
-    const bool is_alone = std::count_if(fields_.begin(), fields_.end(), is_feature) == 1;
+  void find_free_text(const List<Asked>& asked) {
+    Index features = 0;
     for (Index j = first_; j < fields_.ssize(); ++j) {
-      if (fields_[j].role != Role::Category || kept[j] == given_a_kind) continue;
+      features += fields_[j].is_feature() && (tallies_[j].phrases > 0 || !is_id(fields_[j], tallies_[j])) ? 1 : 0;
+    }
+    const bool is_alone = features == 1;
+    for (Index j = first_; j < fields_.ssize(); ++j) {
+      if (fields_[j].role != Role::Category || asked[j] == Asked::AsAKind) continue;
       if (is_free_text(tallies_[j], is_alone)) fields_[j].role = Role::FreeText;
       // Sentences that are few so far may be categories that have yet to recur, or texts that have yet to vary.
       if (is_prose(tallies_[j]) && !is_alone && tallies_[j].filled().distinct < many_sentences) doubts_.push_back(j);
@@ -215,6 +236,7 @@ class ColumnFinder {
   List<Index> doubts_;
   Index first_ = 0;  ///< the first column that is no margin
   Index label_ = 0;
+  Index overflow_ = 0;  ///< columns at the end that hold pieces of texts
   Index counter_ = -1;  ///< a column that was left out only because it counts the rows
 };
 

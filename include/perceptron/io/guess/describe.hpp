@@ -92,7 +92,7 @@ inline Description describe(Blocks& blocks, const ReadOptions& options, Purpose 
     fail(blocks.input().name(), " is in ", svmlight ? "svmlight" : "fastText's",
          " format, which has no columns to choose among");
   }
-  if (!svmlight) return describe_lines(format, options, blocks.input().name());
+  if (!svmlight) return describe_lines(blocks, format, options);
   if (options.like && !options.labelled) refuse_weighted_labels(blocks, options.like->classes);
   return {.layout = {.format = format},
           .schema = options.like.value_or(Schema::svmlight()),

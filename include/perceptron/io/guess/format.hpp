@@ -32,11 +32,7 @@ inline Format find_format(Blocks& blocks, const ReadOptions& options) {
   const Block head = blocks.preview(1 << 13, 200);
   if (looks_like_arff(head.text.starts_with('%') ? blocks.preview().text : head.text)) return Format::Arff;
   if (looks_like_fasttext(head.text)) return Format::FastText;
-  if (options.like && takes_one_text(*options.like)) {
-    const bool is_table =
-        options.labelled || options.header || options.delimiter || looks_like_table_for(*options.like, head);
-    return is_table ? Format::Csv : Format::Lines;
-  }
+  if (options.like && takes_one_text(*options.like)) return format_for_one_text(options, head);
   if (looks_like_svmlight(head.text)) return Format::Svmlight;
   // Rows with only a label look like nothing.
   return options.like && head.text.find_first_of(",;") == npos ? options.like->format : Format::Csv;

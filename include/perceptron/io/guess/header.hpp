@@ -10,7 +10,7 @@ namespace perceptron::detail {
 /// How the cells of the top record stand to their columns.
 struct HeaderSigns {
   Index words_over_numbers = 0;
-  Index recurring = 0;  ///< words that their column has again
+  Index recurring = 0;  ///< words that their column has again, and sentences over sentences
   Index strangers = 0;  ///< words that it does not, although others recur
   Index unlikely = 0;   ///< strangers that a row would hardly have, because their column has so few values
 
@@ -25,7 +25,7 @@ struct HeaderSigns {
     if (is_missing(top) || filled.cells == 0) return;
     const Role role = kind_of(below);
     if (role == Role::Category) {
-      if (below.contains(top)) return void(++recurring);
+      if (below.contains(top) || (is_prose(below) && wording_of(top) == Wording::Prose)) return void(++recurring);
       const bool usual_name = is_one_of(top, {"id", "name", "text", "message", "class", "label", "target", "category"});
       strangers += filled.repeats > 0 || usual_name ? 1 : 0;
       unlikely += usual_name ? 2 : 4 * filled.distinct <= filled.cells ? 1 : 0;

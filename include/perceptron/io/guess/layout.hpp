@@ -19,6 +19,8 @@ inline std::optional<char> take_sep_line(Blocks& blocks) {
 /// A later file may be too short to show its delimiter, so the training file's stands if it fits.
 inline char delimiter_like(const Schema& like, const Block& head) {
   const char found = find_delimiter(head);
+  if (found == ' ' && like.delimiter != ' ' && !like.names_of(Role::FreeText).empty())
+    return like.delimiter == '\0' ? ',' : like.delimiter;
   if (like.delimiter == '\0' || like.delimiter == found) return found;
   const Sample sample(head, like.delimiter);
   if (sample.agreeing < sample.records.ssize() || sample.width < like.width) return found;

@@ -17,32 +17,55 @@ inline bool looks_like_fasttext(std::string_view text) {
   return take_while(line, [](char c) { return !is_blank(c); }).find_first_of(",;|\"") == npos;
 }
 
-inline bool takes_one_text(const Schema& schema) {
-  return schema.width == 1 && schema.features()[0].role == Role::FreeText;
+inline bool has_names_of(const Schema& like, const Record& record) {
+  const List<Index> places = NameIndex(record.cells).take_for(like.columns);
+  return places.ssize() - std::count(places.begin(), places.end(), -1) == record.cells.ssize();
+}
+
+/// Whether the first line is only a name for a model's one text.
+inline bool starts_with_name(const Schema& like, const Block& head) {
+  const Sample sample(head, ',');
+  return sample.records.size() > 1 && sample.records[0].cells.size() == 1 &&
+         is_name_for_text(like, sample.records[0][0]);
 }
 
 /// For a model that takes one text, a later file is a table only if it shows it: its rows are of one width, and have
-/// the text's name above them or the model's classes beside them.
+/// a header above them or the model's classes beside them. One or two lines could do so by chance.
 inline bool looks_like_table_for(const Schema& like, const Block& head) {
   const std::string name = column_key(like.features()[0].name);
   for (const char delimiter : {like.delimiter == '\0' ? ',' : like.delimiter, ',', '\t', ';'}) {
     const Sample sample(head, delimiter);
     const Index rows = sample.records.ssize();
-    if (2 * sample.agreeing <= rows) continue;
+    if (sample.width < 2 || 2 * sample.agreeing <= rows) continue;
     List<Index> classes(static_cast<std::size_t>(sample.width));
     for (Index i = 0; i < rows; ++i) {
       const Record& record = sample.records[i];
-      // Notes may stand above a header, but a lone word further down is a text.
-      const bool may_be_header = sample.width > 1 ? i < 4 && sample.spans_table(record) : i == 0 && rows > 1;
+      // Notes may stand above a header. With no rows below it, it must be the training file's.
+      const bool may_be_header = i < 4 && sample.spans_table(record) && (i + 1 < rows || has_names_of(like, record));
       for (Index j = 0; j < sample.width; ++j) {
         if (may_be_header && column_key(record[j]) == name) return true;
         classes[j] += like.classes.find(record[j]) >= 0 ? 1 : 0;
       }
     }
-    const Index labelled = sample.width > 1 ? *std::max_element(classes.begin(), classes.end()) : 0;
-    if (labelled > 0 && 2 * labelled >= rows && sample.agreeing == rows) return true;
+    if (sample.agreeing < rows || (rows < 3 && delimiter != '\t')) continue;
+    if (2 * *std::max_element(classes.begin(), classes.end()) >= rows || stands_over_texts(like, sample, 0))
+      return true;
   }
   return false;
+}
+
+/// Under a lone name, the lines are taken as they are, unless some are in CSV's quotes.
+inline Format format_for_one_text(const ReadOptions& options, const Block& head) {
+  if (options.labelled || options.delimiter) return Format::Csv;
+  const Sample sample(head, ',');
+  const bool one_name =
+      !sample.records.empty() && sample.records[0].cells.size() == 1 && head.text.find('\t') > head.text.find('\n');
+  if (options.header.value_or(starts_with_name(*options.like, head))) {
+    const bool has_quotes =
+        sample.width == 1 && sample.agreeing == sample.records.ssize() && head.text.find("\n\"") != npos;
+    return one_name && !has_quotes && !looks_like_table_for(*options.like, head) ? Format::Lines : Format::Csv;
+  }
+  return looks_like_table_for(*options.like, head) ? Format::Csv : Format::Lines;
 }
 
 inline Schema schema_of_texts() {
@@ -51,7 +74,8 @@ inline Schema schema_of_texts() {
   return schema;
 }
 
-inline Description describe_lines(Format format, const ReadOptions& options, std::string_view source) {
+inline Description describe_lines(Blocks& blocks, Format format, const ReadOptions& options) {
+  const std::string& source = blocks.input().name();
   Description description{.layout = {.format = format},
                           .schema = options.like.value_or(schema_of_texts()),
                           .labelled = options.labelled,
@@ -60,6 +84,11 @@ inline Description describe_lines(Format format, const ReadOptions& options, std
     fail(source, " is read as one text a line, but the model does not take one column of free text");
   }
   if (format == Format::Lines && options.labelled) fail(source, " is read as plain lines, which have no labels");
+  const auto has_name = [&] {
+    return !options.format && starts_with_name(description.schema, blocks.preview(1 << 13, 2));
+  };
+  if (format == Format::Lines && (options.header ? *options.header : has_name()))
+    blocks.skip_to_line(blocks.line() + 1);
   description.fields = {description.schema.features()[0], {"label", Role::Label}};
   return description;
 }

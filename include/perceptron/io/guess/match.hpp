@@ -83,10 +83,59 @@ List<Index> places_by_position(const Schema& like, Index width, const IsBlank& i
   return {};
 }
 
+inline bool takes_one_text(const Schema& schema) {
+  return schema.width == 1 && schema.features()[0].role == Role::FreeText;
+}
+
+inline bool is_name_for_text(const Schema& like, std::string_view cell) {
+  return column_key(cell) == column_key(like.features()[0].name) || same_but_for_case(cell, "text");
+}
+
+/// Whether the record has only single words that are no classes, over a column of sentences.
+inline bool stands_over_texts(const Schema& like, const Sample& sample, Index top) {
+  bool has_prose = false;
+  for (Index j = 0; j < sample.width; ++j) {
+    const std::string_view cell = sample.records[top][j];
+    if (!is_missing(cell) && (!is_word(cell) || wording_of(cell) != Wording::Word || like.classes.find(cell) >= 0))
+      return false;
+    const Tally below = sample.tally_below(top, j);
+    const bool is_code =
+        std::any_of(cell.begin(), cell.end(), is_digit) && below.phrases == 0 && are_all_different(below.filled());
+    if (is_code) return false;
+    has_prose = has_prose || (!is_missing(cell) && below.phrases > 0 && 2 * below.phrases >= below.cells);
+  }
+  return has_prose;
+}
+
+/// For a model of one text whose columns have no names to go by: the only column of sentences is the text, and one
+/// with classes in it is the label. Empty if that does not settle it.
+inline List<Index> places_by_content(const Schema& like, const List<Tally>& tallies) {
+  List<Index> texts;
+  Index label = -1;
+  for (Index j = 0; j < tallies.ssize(); ++j) {
+    const auto& names = like.classes.names();
+    const Count classes =
+        std::count_if(names.begin(), names.end(), [&](const auto& name) { return tallies[j].contains(name); });
+    if (classes > 0 && 2 * classes > tallies[j].filled().distinct) {
+      if (std::exchange(label, j) >= 0) return {};
+    } else if (tallies[j].phrases > 0) {
+      texts.push_back(j);
+    }
+  }
+  List<Index> places;
+  for (const Column& column : like.columns) {
+    if (texts.size() == 1) places.push_back(column.is_feature() ? texts[0] : column.role == Role::Label ? label : -1);
+  }
+  return places;
+}
+
 /// Whether record `top` of a later file is a header. The training file's names and kinds decide where they can, since
 /// the file may be a single row.
 inline bool is_header_like(const Schema& like, const Sample& sample, Index top) {
   const Record& record = sample.records[top];
+  if (takes_one_text(like) &&
+      (sample.width > 1 ? stands_over_texts(like, sample, top) : is_name_for_text(like, record[0])))
+    return true;
   const List<Index> named = NameIndex(with_default_names(record.cells)).take_for(like.columns);
   const List<Index> places = places_by_position(like, sample.width, [&](Index j) { return sample.is_blank(j, top); });
   Index names = 0;
@@ -138,8 +187,14 @@ inline void match_columns(Description& description, const List<Tally>& tallies, 
   const Layout& layout = description.layout;
   const Index width = layout.names.ssize();
   const bool by_name = like.header && layout.header;
-  const List<Index> places = by_name ? NameIndex(with_default_names(layout.names)).take_for(like.columns)
-                                     : places_by_position(like, width, [&](Index j) { return tallies[j].is_blank(); });
+  List<Index> places = by_name ? NameIndex(with_default_names(layout.names)).take_for(like.columns)
+                               : places_by_position(like, width, [&](Index j) { return tallies[j].is_blank(); });
+  const bool from_lines = like.delimiter == '\0' && like.columns[0].name == "text" && !places.empty() && places[0] < 0;
+  if (takes_one_text(like) && width > 1 && (!by_name || from_lines)) {
+    const List<Index> found = places_by_content(like, tallies);
+    if (!found.empty() && (!options.labelled || std::count(found.begin(), found.end(), -1) == found.ssize() - 2))
+      places = found;
+  }
   if (places.empty()) {
     fail(place(source, layout.first_line), "there are ", width, " values in a row, but the model takes ", like.width,
          ", or ", like.columns.ssize(), " as in the training file; to match columns by name, both need a header");

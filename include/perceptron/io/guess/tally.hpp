@@ -23,17 +23,19 @@ inline bool is_word(std::string_view cell) { return kind_of_cell(cell) == CellKi
 
 enum class Wording { Word, Phrase, Prose };
 
-/// Names and titles have a few words, all with capitals. Prose has small words as well, or many.
+/// A name has a few words that each start with a capital. Prose has small words as well, or more, or only capitals.
 inline Wording wording_of(std::string_view cell) {
   int words = 0;
   int small_words = 0;
   int unspaced = 0;
+  const bool shouts = !cell.empty() && is_letter(cell[0]) &&
+                      std::none_of(cell.begin(), cell.end(), [](char c) { return c >= 'a' && c <= 'z'; });
   for (Character before{Character::Space}; !cell.empty(); cell.remove_prefix(before.bytes)) {
     const Character next = first_character(cell);
     words += before.kind == Character::Space && next.kind != Character::Space ? 1 : 0;
     small_words += before.kind == Character::Space && next.kind == Character::Letter ? 1 : 0;
     unspaced += next.kind == Character::Unspaced ? 1 : 0;
-    if ((words >= 3 && small_words > 0) || words >= 6 || unspaced >= 5) return Wording::Prose;
+    if ((words >= 3 && (small_words > 0 || shouts)) || words >= 5 || unspaced >= 5) return Wording::Prose;
     before = next;
   }
   return words + unspaced > 1 + std::min(unspaced, 1) ? Wording::Phrase : Wording::Word;
