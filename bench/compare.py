@@ -207,13 +207,13 @@ def main():
     rows, ratios, later = {}, {}, {}
     for name in names:
         task = name.split("/")[0]
-        if arguments.only not in name or "threads" in name or task == "stream" or (arguments.quick and task.startswith("rbf") and "@" not in name):
+        if arguments.only not in name or "threads" in name or task in ("stream", "classifier_one") or (arguments.quick and task.startswith("rbf") and "@" not in name):
             continue
         print(name, file=sys.stderr)
         mine, others = ours(data, name), {}
         if task == "rbf_predict":
             others = later.pop(name, {})
-        elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual", "classifier_one") or "pocket" in name or "wide" in name):
+        elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual") or "pocket" in name or "wide" in name):
             others = peers(data, name, mine)
         if task == "rbf":
             later[name.replace("rbf", "rbf_predict")] = {peer: result["then"] for peer, result in others.items()}

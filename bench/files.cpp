@@ -33,24 +33,39 @@ void stream(benchmark::State& state, const std::string& name) {
   std::filesystem::remove(path);
 }
 
-void classify_one(benchmark::State& state) {
-  pc::Classifier classifier(pc::Settings{});
-  classifier.fit(pc::read_table(file_path("penguins.csv"), {.label = "species"}));
-  const std::vector<std::string> row{"Dream", "39.1", "18.7", "181", "3750", "male", "2007"};
-  measure(state, [&] { benchmark::DoNotOptimize(classifier.predict(row).size()); });
-}
-
-void classify_message(benchmark::State& state) {
-  pc::Classifier classifier;
-  classifier.fit(pc::read_table(file_path("text/banking.train.csv")));
-  measure(state, [&] { benchmark::DoNotOptimize(classifier.predict({"my card has not arrived"}).size()); });
+/// One call for each row in turn, of the half of a file that the model was not trained on.
+void one_row(benchmark::State& state, const std::string& name, bool linear, bool learns) {
+  const pc::Table table =
+      pc::read_table(name == "iris" ? PERCEPTRON_SOURCE "/examples/data/iris.csv" : file_path(name));
+  const pc::Split split = pc::holdout(table, 0.5);
+  pc::Classifier trained = linear ? pc::Classifier(pc::Settings{}) : pc::Classifier();
+  trained.fit(table, split.train);
+  std::vector<std::pair<std::vector<pc::Value>, std::string>> rows;
+  for (const int i : split.test) rows.emplace_back(pc::values_of(table, i), table.schema.classes[table.class_ids[i]]);
+  pc::detail::Random(0).shuffle(rows);
+  pc::Classifier classifier = trained;
+  std::size_t next = 0;
+  for ([[maybe_unused]] auto round : state) {
+    const auto& [row, label] = rows[next];
+    benchmark::DoNotOptimize(learns ? std::size_t{classifier.learn(row, label)} : classifier.predict(row).size());
+    if (++next < rows.size()) continue;
+    next = 0;
+    if (!learns) continue;
+    state.PauseTiming();
+    classifier = trained;
+    state.ResumeTiming();
+  }
 }
 
 }  // namespace
 
 void add_file_cases() {
-  add("classifier_one/banking", classify_message);
-  add("classifier_one/penguins.csv", classify_one);
+  for (const std::string name : {"iris", "tables/vehicle.csv", "text/banking.train.csv", "text/waimai.train.csv"}) {
+    for (const bool learns : {false, true}) {
+      add("classifier_one/" + name + (learns ? "/learn" : "/predict"),
+          [=](benchmark::State& state) { one_row(state, name, name == "iris", learns); });
+    }
+  }
   for (const std::string name : {"a9a", "news20"}) {
     add("stream/" + name, [name](benchmark::State& state) { stream(state, name); });
   }

@@ -1,4 +1,4 @@
-"""What tables.py and text.py share: an environment with their peers, and the timing of a whole program."""
+"""What tables.py, text.py and learning.py share: an environment with their peers, and the timing of a whole program."""
 
 import argparse
 import collections
@@ -28,7 +28,8 @@ def main(description, name, packages, parts):
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--program", type=pathlib.Path, help="by default it is built")
     options, peers = parser.parse_args(), SCRATCH / name
-    if pathlib.Path(sys.prefix) != peers:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    if packages and pathlib.Path(sys.prefix) != peers:
         if not peers.exists():
             output("micromamba", "create", "-y", "-q", "-p", peers, "-c", "conda-forge", *packages)
         os.execve(peers / "bin/python", [peers / "bin/python", *sys.argv], ENVIRONMENT)

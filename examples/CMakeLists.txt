@@ -18,10 +18,17 @@ perceptron_example(extend.cpp "stopped by custom policy with accuracy (1|0.9)")
 perceptron_example(table.cpp "accuracy (1|0.9).*setosa" ${CMAKE_CURRENT_SOURCE_DIR}/data/iris.csv iris.model)
 perceptron_example(in_memory.cpp "^ripe.unripe")
 perceptron_example(messages.cpp "^delivery.access 0.[0-2].*billing 0.[5-9]")
+perceptron_executable(service service.cpp)
 # These train for a millisecond, and would take a minute each to optimise.
-foreach(name table in_memory messages)
+foreach(name table in_memory messages service)
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endforeach()
+if(PERCEPTRON_BUILD_PROGRAM)
+  add_test(NAME "example: service" COMMAND sh -c "printf '__label__up it works\\n__label__down it broke\\n' | \"$0\" train - --model service.model &&
+    printf 'odd noise\\nsound <- odd noise\\n' | \"$1\" service.model && echo 'odd noise' | \"$1\" service.model"
+    $<TARGET_FILE:perceptron_program> $<TARGET_FILE:service>)
+  set_tests_properties("example: service" PROPERTIES PASS_REGULAR_EXPRESSION "ask a person.noted.sound")
+endif()
 
 perceptron_executable(pocket textbook/pocket.cpp)
 add_test(NAME "example: pocket" COMMAND sh -c "[ -n \"$PERCEPTRON_DATA\" ] || exit 77

@@ -56,22 +56,38 @@ class PlainLoop {
     return top;
   }
 
-  void add(pc::Index k, int sign, pc::Index i) {
-    const auto step = static_cast<Scalar>(sign * product(options_.learning_rate, weights_[i]));
+  /// A passive-aggressive row is a mistake only if it lacks more than rounding of its margin.
+  bool is_passive_aggressive() const { return options_.update == pc::Update::PassiveAggressive; }
+  double margin() const { return is_passive_aggressive() && options_.update_margin == 0 ? 1 : options_.update_margin; }
+  double slack() const {
+    return !is_passive_aggressive() ? 0 : margin() * (std::same_as<Scalar, float> ? 0x1p-12 : 0x1p-32);
+  }
+
+  Scalar step_for(pc::Index i, Wide lead) const {
+    const auto rate = static_cast<Scalar>(product(options_.learning_rate, weights_[i]));
+    if (!is_passive_aggressive()) return rate;
+    Wide squares = 0;
+    for (const Scalar value : data_.x.row(i)) squares += product<Wide>(value, value);
+    const Wide wanted = (margin() - lead) / ((squares + (options_.fit_bias ? 1 : 0)) * (planes.rows() == 1 ? 1 : 2));
+    return static_cast<Scalar>(static_cast<double>(std::min<Wide>(wanted, static_cast<double>(rate))));
+  }
+
+  void add(pc::Index k, Scalar step, pc::Index i) {
     for (pc::Index j = 0; j < data_.x.cols(); ++j) planes(k, j) += product(step, data_.x(i, j));
     if (options_.fit_bias) planes(k, data_.x.cols()) += step;
   }
 
   bool learn(pc::Index i) {
     const int y = data_.y[i];
+    const int rival = planes.rows() == 1 ? 0 : best(i, y);
+    const Wide lead = planes.rows() == 1 ? y * score(0, i) : score(y, i) - score(rival, i);
+    if (lead > margin() - slack()) return false;
+    const Scalar step = step_for(i, lead);
     if (planes.rows() == 1) {
-      if (y * score(0, i) > options_.update_margin) return false;
-      add(0, y, i);
+      add(0, static_cast<Scalar>(y) * step, i);
     } else {
-      const int rival = best(i, y);
-      if (score(y, i) - score(rival, i) > options_.update_margin) return false;
-      add(y, +1, i);
-      add(rival, -1, i);
+      add(y, step, i);
+      add(rival, -step, i);
     }
     ++updates;
     if (options_.keep == pc::Keep::Pocket) {

@@ -30,7 +30,7 @@ inline std::vector<std::string> arguments_for(const pc::Settings& settings) {
     add(true, "--kernel", pick(settings.kernel->chosen.index(), {"linear", "poly", "rbf", "laplacian"}));
     std::visit(
         [&](const auto& kernel) {
-          if constexpr (requires { kernel.gamma; }) add_number("--gamma", kernel.gamma, 0);
+          if constexpr (requires { kernel.gamma; }) add_number("--gamma", double{kernel.gamma}, 0);
           if constexpr (requires { kernel.degree; }) {
             add_number("--degree", kernel.degree, 2);
             add_number("--coef0", kernel.coef0, 1);
@@ -51,6 +51,7 @@ inline std::vector<std::string> arguments_for(const pc::Settings& settings) {
   add(options.order != usual.options.order, "--order",
       pick(options.order, {"cyclic", "repeat", "shuffle", "random-mistake"}));
   add(options.keep != usual.options.keep, "--keep", pick(options.keep, {"last", "average", "pocket", "vote"}));
+  add(options.update != usual.options.update, "--update", "passive-aggressive");
   add_number("--rate", options.learning_rate, 1);
   add_number("--margin", options.update_margin, 0);
   std::string start;

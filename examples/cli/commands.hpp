@@ -30,14 +30,16 @@ struct Request {
   // the others
   bool scores = false;
   bool probabilities = false;
+  std::optional<double> threshold;
   pc::SeparabilityOptions check;
   pc::Index top = 20;
-  std::string name_space = "model";
+  pc::ExportOptions exporting;
   std::string output;
 };
 
 void train(const Request& request);
 void predict(const Request& request);
+void learn(const Request& request);
 void evaluate(const Request& request);
 void check(const Request& request);
 void inspect(const Request& request);

@@ -163,8 +163,9 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
                    "Weights on the features, or on the rows");
   add_choice<int>(app, "--kernel", learner.kernel, {{"linear", 0}, {"poly", 1}, {"rbf", 2}, {"laplacian", 3}},
                   "Implies --form dual");
-  app.add_option("--gamma", learner.shape.gamma,
-                 "Default: 1 / the mean squared length of a row; for laplacian, 1 / the mean distance")
+  app.add_option_function<double>(
+         "--gamma", [&](double gamma) { learner.shape.gamma = gamma; },
+         "Default: 1 / the mean squared length of a row; for laplacian, 1 / the mean distance")
       ->transform(positive());
   app.add_option("--degree", learner.shape.degree, "For poly. Default: 2")->transform(within(1, 64, "1 to 64"));
   app.add_option("--coef0", learner.shape.coef0, "For poly. Default: 1")->transform(finite());
@@ -187,6 +188,9 @@ void add_learner(CLI::App& app, pc::Settings& settings, Learner& learner) {
                         {"pocket", pc::Keep::Pocket},
                         {"vote", pc::Keep::Vote}},
                        "Which weights are returned");
+  add_choice<pc::Update>(app, "--update", options.update,
+                         {{"fixed", pc::Update::Fixed}, {"passive-aggressive", pc::Update::PassiveAggressive}},
+                         "A step of --rate, or the smallest up to that which gives the row its margin");
   app.add_option("--rate", options.learning_rate, "Default: 1")->transform(positive());
   app.add_option("--margin", options.update_margin, "Update when y * score is at most this. Default: 0")
       ->transform(at_least(0));
@@ -250,14 +254,14 @@ void add_train(CLI::App& app, Request& request, Learner& learner) {
 }
 
 /// Before any work: no file is written that is also read, or written for another purpose.
-void guard_files(const Request& request, bool writes_model) {
+void guard_files(const Request& request, bool writes_model, bool may_replace_model) {
   std::vector<std::pair<std::string, std::string>> used;
   const auto note_input = [&](const std::string& path, const std::string& what) {
     if (!path.empty()) used.emplace_back(path == "-" ? "/dev/stdin" : path, what);
   };
   note_input(request.data, "the data");
   note_input(request.test, "the test data");
-  if (!writes_model) note_input(request.model, "the model");
+  if (!writes_model && !may_replace_model) note_input(request.model, "the model");
   const auto require_unused = [&](const std::string& path, const std::string& name) {
     for (const auto& [other, what] : used) {
       if (pc::would_overwrite(path, other)) {
@@ -266,6 +270,9 @@ void guard_files(const Request& request, bool writes_model) {
     }
   };
   require_unused("/dev/stdout", "the file that standard output goes to");
+  if (may_replace_model && pc::would_overwrite("/dev/stdout", request.model)) {
+    throw pc::Error("will not write over the model in the file that standard output goes to");
+  }
   for (const std::string& path : {writes_model ? request.model : "", request.plot, request.output}) {
     if (path.empty()) continue;
     require_unused(path, path);
@@ -282,6 +289,7 @@ constexpr const char* examples = R"(Examples:
   perceptron train wine.csv --form primal
   perceptron train a9a --test a9a.t --kernel rbf --epochs 5
   perceptron predict new.csv --model iris.model --probabilities
+  perceptron learn corrections.csv --model iris.model
   perceptron check sonar.csv
 
 The textbook's run, on rows typed in:
@@ -312,7 +320,18 @@ int run(int argc, char** argv) {
   predicting.add_flag("--scores", request.scores, "Add the scores, as CSV: one for two classes, else one a class");
   predicting.add_flag("--probabilities", request.probabilities, "Add each class's probability, as CSV with a header")
       ->excludes("--scores");
+  add_list(predicting, "--with", request.read.with, "Put these columns of DATA first, as CSV with a header")
+      ->excludes("--scores");
+  predicting
+      .add_option_function<double>(
+          "--threshold", [&](double probability) { request.threshold = probability; },
+          "Of two classes, the probability from which the second is predicted; of more, the one below which the answer "
+          "is empty")
+      ->transform(within(0, 1, "a probability from 0 to 1"));
   add_reading(predicting, request, false);
+  CLI::App& learning = command("learn", "Teach a model more labelled rows, one at a time", learn);
+  learning.add_option("-o,--output", request.output, "Save the result here, and leave the model as it is");
+  add_reading(learning, request, false);
   add_reading(command("eval", "Measure a model on labelled rows", evaluate), request, false);
   CLI::App& checking = command("check", "Say whether the classes are linearly separable, with a proof", check);
   checking.add_flag_callback(
@@ -323,8 +342,9 @@ int run(int argc, char** argv) {
   command("inspect", "Show which columns and words matter", inspect)
       .add_option("--top", request.top, "Columns, and weights of each class, to show; 0 is all. Default: 20")
       ->transform(at_least(0));
-  CLI::App& exporting = command("export", "Print a model as a self-contained C++ header", export_model);
-  exporting.add_option("--namespace", request.name_space, "Default: model");
+  CLI::App& exporting = command("export", "Print a model as a self-contained header for C and C++", export_model);
+  exporting.add_option("--namespace", request.exporting.name_space, "And in C, the start of each name. Default: model");
+  exporting.add_flag("--float", request.exporting.in_float, "Compute in float, for a processor without double");
   exporting.add_option("-o,--output", request.output, "Write it to this file instead");
 
   try {
@@ -338,7 +358,9 @@ int run(int argc, char** argv) {
   }
   request.read.threads = request.settings.options.threads = request.threads;
   request.choosing = choice_options(training, request.settings);
-  guard_files(request, chosen == train);
+  if (chosen == learn && request.output.empty()) request.output = request.model;
+  if (chosen == learn && request.output == "-") throw pc::Error("a model from standard input needs -o FILE");
+  guard_files(request, chosen == train, chosen == learn);
   chosen(request);
   if (!std::cout.flush()) throw pc::Error("cannot write to standard output");
   return 0;
@@ -348,6 +370,7 @@ int run(int argc, char** argv) {
 }  // namespace cli
 
 int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);  // so that std::cin can tell how much of a pipe has arrived
   try {
     return cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

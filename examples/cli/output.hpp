@@ -18,6 +18,10 @@ using Json = nlohmann::ordered_json;
 /// Names that are not UTF-8 are written with replacement characters, so that the output is always JSON.
 inline void print(const Json& json) { std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n'; }
 
+inline void write(const std::string& text) {
+  if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
+}
+
 inline std::string number(double value, int digits = 6) { return pc::to_text(value, digits); }
 
 /// With three decimals.

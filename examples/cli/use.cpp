@@ -1,50 +1,9 @@
-// perceptron predict, eval, check and export
+// perceptron eval, check and export
 
 #include "notes.hpp"
 
 namespace cli {
 namespace {
-
-/// A name as one line: in CSV's quotes if it needs them among other cells, and escaped if it holds a line break.
-std::string cell(const std::string& name, bool among_others) {
-  std::string text = plain(name);
-  if (!among_others || text.find_first_of(",\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-/// The same for a CSV file with a header, which a spreadsheet may open. An apostrophe keeps it from running a formula.
-std::string spreadsheet_cell(const std::string& name) {
-  const bool formula =
-      name.size() > 1 && std::string_view("=+-@").find(name[0]) != std::string_view::npos && !pc::parse_number(name);
-  return cell(formula ? "'" + name : name, true);
-}
-
-void write(const std::string& text) {
-  if (!(std::cout << text << std::flush)) throw pc::Error("cannot write to standard output");
-}
-
-/// A line for each of these rows.
-void print_answers(const Request& request, const pc::Classifier& classifier, const std::vector<std::string>& names,
-                   const pc::Table& table, const pc::List<int>& rows) {
-  Eigen::MatrixXd numbers(rows.ssize(), 0);
-  Eigen::VectorXi ids(rows.ssize());
-  if (request.scores || request.probabilities) {
-    numbers = classifier.scores(table, rows);
-    for (pc::Index i = 0; i < ids.size(); ++i) ids[i] = pc::Classifier::id_of(numbers.row(i));
-    if (request.probabilities) numbers = classifier.calibration()->probabilities_batch(numbers);
-  } else {
-    ids = classifier.predict_ids(table, rows);
-  }
-  std::string text;
-  for (pc::Index i = 0; i < ids.size(); ++i) {
-    text += names[static_cast<std::size_t>(ids[i])];
-    for (const double value : numbers.row(i)) (text += ',') += pc::to_text(value);
-    text += '\n';
-  }
-  write(text);
-}
 
 Json proof_json(const pc::Table& table, const pc::ClassSeparability& result) {
   const auto& proof = result.proof;
@@ -97,37 +56,6 @@ std::string size_text(pc::Index bytes) {
 }
 
 }  // namespace
-
-void predict(const Request& request) {
-  const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
-  std::vector<std::string> names;
-  std::string header = "prediction";
-  for (const std::string& name : classifier.classes().names()) {
-    names.push_back(request.probabilities ? spreadsheet_cell(name) : cell(name, request.scores));
-    (header += ',') += names.back();
-  }
-  // With many classes, the scores of a whole chunk would take gigabytes.
-  const pc::Index rows_at_once =
-      request.scores || request.probabilities ? (1 << 18) / classifier.classes().size() : pc::limits::rows;
-  const pc::Input input(request.data);
-  pc::UnknownValues unknown;
-  pc::Reader reader(input, classifier.read_options(false, request.read));
-  if (request.probabilities) {
-    static_cast<void>(
-        classifier.probabilities(pc::Table(input.name(), classifier.schema())));  // An old model has none.
-    write(header + '\n');
-  }
-  const pc::LeftOut left_out = reader.for_each([&](const pc::Table& chunk) {
-    unknown += classifier.encoder().unknown_values(chunk);
-    pc::List<int> rows;
-    for (pc::Index first = 0; first < chunk.size(); first += rows.ssize()) {
-      rows.resize(std::min(rows_at_once, chunk.size() - first));
-      std::iota(rows.begin(), rows.end(), static_cast<int>(first));
-      print_answers(request, classifier, names, chunk, rows);
-    }
-  });
-  warn(later_file_notes(input.name(), left_out, unknown));
-}
 
 void evaluate(const Request& request) {
   const pc::Classifier classifier = pc::Classifier::load(request.model, request.threads);
@@ -193,7 +121,7 @@ void check(const Request& request) {
 }
 
 void export_model(const Request& request) {
-  const pc::ExportedHeader header = pc::exported(pc::Classifier::load(request.model), request.name_space);
+  const pc::ExportedHeader header = pc::exported(pc::Classifier::load(request.model), request.exporting);
   request.output.empty() ? write(header.text) : pc::write_file(request.output, header.text);
   std::cerr << "perceptron: the header is " << size_text(std::ssize(header.text)) << " of source, and its arrays take "
             << size_text(header.constant_bytes) << " in a program\n";

@@ -4,19 +4,9 @@
 #define EIGEN_NO_MALLOC
 
 #include <cstdio>
-#include <cstdlib>
 #include <perceptron/models/primal.hpp>
 
-namespace {
-int allocations = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-}  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++allocations;
-  return std::malloc(bytes);  // NOLINT(*-no-malloc)
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }  // NOLINT(*-no-malloc)
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
+#include "allocations.hpp"
 
 int main() {
   const int before = allocations;

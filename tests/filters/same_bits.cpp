@@ -17,12 +17,13 @@ void check_equal(Model model, const Data& data, const PlainLoop<Scalar>& plain, 
   }
 }
 
-pc::Options varied(std::uint64_t seed) {
+pc::Options varied(std::uint64_t seed, pc::Update update = pc::Update::Fixed) {
   return {.learning_rate = seed % 3 == 0 ? 0.1 : 1,
           .fit_bias = seed % 5 != 0,
           .update_margin = seed % 7 < 2 ? 0.3 : 0,
           .order = all_orders[seed % 4],
-          .seed = seed};
+          .seed = seed,
+          .update = update};
 }
 
 }  // namespace
@@ -51,6 +52,26 @@ TEMPLATE_TEST_CASE("joint weights are the plain loop's on near ties", "", float,
     check_equal(model, data.sparse(), plain, 4);
   }
   CHECK(ran(Filter::Tile));
+}
+
+TEMPLATE_TEST_CASE("passive-aggressive weights are the plain loop's, by fit and by learn", "", float, double) {
+  AT_EVERY_WIDTH;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    const int classes = seed % 8 < 4 ? 1 : 5;
+    const pc::Options options = varied(seed, pc::Update::PassiveAggressive);
+    const Sample<TestType> data(seed, 100, std::array{2, 9, 130}[seed % 3], classes);
+    const PlainLoop plain(data, classes, options, 4);
+    const auto check = [&](auto model) {
+      check_equal(model, data.dense(), plain, 4);
+      check_equal(model, data.sparse(), plain, 4);
+      if (options.order != pc::Order::Cyclic) return;
+      for (pc::Index i = 0; i < 400; ++i) model.learn(data.x.row(i % 100), data.y[i % 100]);
+      REQUIRE(values(planes_of(model)) == values(plain.planes));
+    };
+    classes == 1 ? check(pc::Perceptron<TestType>(options))
+                 : check(pc::MulticlassPerceptron<TestType>(pc::Multiclass::Joint, {classes, data.x.cols()}, options));
+  }
 }
 
 TEMPLATE_TEST_CASE("huge and tiny values give the plain loop's weights", "", float, double) {

@@ -97,7 +97,7 @@ TEST_CASE("version 1 files of each kind open whole, and not when cut short at an
 // Each NAME.scores is what the release that wrote NAME.model printed for NAME.rows.
 TEST_CASE("a Classifier of any version gives the scores that it gave when it was saved, also once saved again") {
   for (const std::string name : {"words.v1", "unscaled.v1", "kernel.v1", "sparse.v1", "kinds.v2", "packed.v2",
-                                 "bins.v3", "whitened.v3", "narrow.v3", "idf.v3", "text.v3"}) {
+                                 "bins.v3", "whitened.v3", "narrow.v3", "idf.v3", "text.v3", "taught.v3"}) {
     CAPTURE(name);
     const auto loaded = load_whole_only<pc::Classifier>(fixture(name, ".model"));
     for (const pc::Classifier& classifier : {loaded, round_trip(loaded)}) {

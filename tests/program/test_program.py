@@ -7,6 +7,7 @@ import os
 import pathlib
 import random
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -46,14 +47,26 @@ class Base(unittest.TestCase):
         return json.loads(self.run_program(*arguments, "--json", text=text))
 
     def exported_predictions(self, calls):
-        """Compiles the exported header with a main that prints model::predict(call) for each call."""
-        self.run_program("export", "--model", self.model, "-o", self.folder / "model.h")
+        """Compiles the exported header with a main that makes each call and prints its k. C++11, C99 and C99 in float must agree."""
         body = "".join(f'{{ {call} printf("%d\\n", k); }}\n' for call in calls)
-        source = self.folder / "main.cpp"
-        source.write_text(f'#include "model.h"\n#include <math.h>\n#include <stdio.h>\nint main() {{\n{body}}}\n')
-        flags = ["-std=c++11", "-Wall", "-Wextra", "-Werror"]
-        subprocess.run([COMPILER, *flags, source, "-o", self.folder / "main"], check=True)
-        return [int(k) for k in subprocess.check_output([self.folder / "main"]).split()]
+        cpp = f'#include "model.h"\n#include <math.h>\n#include <stdio.h>\nint main(void) {{\n{body}}}\n'
+        c = cpp.replace("model::predict(x, ", "model_predict_pairs(x, ").replace("model::", "model_")
+        found = []
+        for text, language, options in (cpp, "c++11", []), (c, "c99", []), (c.replace("double x", "float x"), "c99", ["--float"]):
+            self.run_program("export", "--model", self.model, "-o", self.folder / "model.h", *options)
+            flags = ["-x" + language[:-2], "-std=" + language, "-Wall", "-Wextra", "-pedantic", "-Werror"]
+            subprocess.run([COMPILER, *flags, "-", "-lm", "-o", "main"], input=text, text=True, cwd=self.folder, check=True)
+            found.append([int(k) for k in subprocess.check_output([self.folder / "main"]).split()])
+        self.assertEqual(found[1:], [found[0]] * 2)
+        if shutil.which("arm-none-eabi-gcc"):
+            self.link_for_cortex_m4()
+        return found[0]
+
+    def link_for_cortex_m4(self):
+        flags = "-xc -std=c99 -Os -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -Wdouble-promotion -Werror -nostartfiles -Wl,-erun"
+        text = '#include "model.h"\nint run(const float* x) { return model_predict(x); }\n'
+        subprocess.run(["arm-none-eabi-gcc", *flags.split(), "-", "-lm", "-o", "arm"], input=text, text=True, cwd=self.folder, check=True)
+        self.assertNotRegex(subprocess.check_output(["arm-none-eabi-nm", self.folder / "arm"], text=True), "__aeabi_(d|f2d|u?i2d)|malloc|sbrk")
 
 
 class Own(Base):
@@ -137,6 +150,48 @@ class Own(Base):
             classes = self.json("train", "-", "--model", self.model, "--margin", 1, *options.split(), text=text)["classes"]
             expected = self.run_program("predict", "-", "--model", self.model, text=text).split()
             self.assertEqual([classes[k] for k in self.exported_predictions(calls)], expected, options)
+            taught = "".join(["new 1:0.5 7:1\n", *(line.replace("False", "True") for line in text.splitlines(True)[:20])] if text is pairs else
+                             ["0.5,0.5,green,new\n", *(line.replace("out", "in") for line in text.splitlines(True)[:20])])
+            classes += self.json("learn", "-", "--model", self.model, text=taught)["new_classes"]
+            expected = self.run_program("predict", "-", "--model", self.model, text=text).split()
+            self.assertEqual([classes[k] for k in self.exported_predictions(calls)], expected, options)
+
+    def test_learn_reports_and_replaces_the_model_only_if_all_went_well(self):
+        self.run_program("train", IRIS, "--model", self.model)
+        saved, other = self.model.read_text(), self.folder / "other"
+        rows = "5.1,3.5,1.4,0.2,setosa\n5,3.4,1.5,0.2,virginica\n9,9,9,9,giant\n"
+        self.assertIn("line 4", self.run_program("learn", "-", "--model", self.model, text=rows + "1,2,3,oops,setosa\n", code=1))
+        self.assertIn("the label?", self.run_program("learn", "-", "--model", self.model, text="".join(f"1,2,3,{i},n{i}\n" for i in range(30)), code=1))
+        result = self.json("learn", "-", "--model", self.model, "-o", other, text=rows)
+        self.assertEqual((result["rows"], result["accuracy"], result["new_classes"], self.model.read_text()), (3, 1 / 3, ["giant"], saved))
+        self.run_program("learn", "-", "--model", self.model, text=rows)
+        self.assertEqual((self.model.read_text(), self.json("eval", "-", "--model", self.model, text=rows)["accuracy"]), (other.read_text(), 1))
+
+    def test_columns_pass_through_as_text(self):
+        self.run_program("train", "-", "--model", self.model, text="x,c\n1,a\n9,b\n")
+        later = 'key,x,note\n007,1.50,"one, ""two""\nthree"\n-4,9,=1+1\n'
+        answers = self.run_program("predict", "-", "--model", self.model, "--with", "key,3,x", text=later)
+        self.assertEqual(list(csv.reader(answers.splitlines(True))),
+                         [["key", "note", "x", "prediction"], ["007", 'one, "two"\nthree', "1.50", "a"], ["-4", "'=1+1", "9", "b"]])
+        self.assertIn("no column", self.run_program("predict", "-", "--model", self.model, "--with", "id", text=later, code=1))
+
+    def test_thresholds(self):
+        for classes, answer in (2, lambda names, p: names[p[1] >= 0.8]), (3, lambda names, p: names[p.index(max(p))] if max(p) >= 0.8 else ""):
+            self.run_program("train", "-", "--model", self.model, text=rings(300, classes=classes))
+            predict = lambda *options: self.run_program("predict", "-", "--model", self.model, *options, text=rings(99, 1, classes)).splitlines()
+            header, *rows = csv.reader(predict("--probabilities"))
+            self.assertEqual(predict("--threshold", 0.8), [answer(header[1:], list(map(float, row[1:]))) for row in rows])
+            self.assertNotEqual(predict("--threshold", 0.8), predict())
+
+    def test_a_pipe_is_answered_a_row_at_a_time(self):
+        for training, first, rows in (("x,w,c\n1,red,a\n9,blue,b\n", "w,x\n", ["red,1", '"blue",9']), ("a 1:1\nb 2:1\n", "", ["1:1", "2:1"]),
+                                      ("__label__a all fine\n__label__b it broke\n", "", ['"fine, thanks', "broke"])):
+            self.run_program("train", "-", "--model", self.model, text=training)
+            with subprocess.Popen(["timeout", "20", PROGRAM, "predict", "-", "--model", self.model], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+                child.stdin.write(first)
+                for row, answer in zip(rows * 2, "abab"):
+                    print(row, file=child.stdin, flush=True)
+                    self.assertEqual(child.stdout.readline(), answer + "\n")
 
     def test_texts_are_trained_on_predicted_and_explained(self):
         text = "".join(f"__label__{name} the {thing} is {word}\n" for name, word in (("up", "fine"), ("down", "broken")) for thing in ("pump", "fan", "door"))

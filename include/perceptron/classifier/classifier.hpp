@@ -2,7 +2,9 @@
 
 #include "../io/model_file.hpp"
 #include "../io/reader.hpp"
+#include "../io/row_values.hpp"
 #include "choice.hpp"
+#include "learning.hpp"
 
 namespace perceptron {
 
@@ -63,6 +65,14 @@ class Classifier {
     return calibrated().probabilities(trained().scores_of_row(encoder().encode(viewed(values))));
   }
 
+  /// Learns one such row, which is then predicted as told. Its words, its categories and its class may be new. Returns
+  /// whether the row had been predicted otherwise. docs/learning.md has the method and its limits.
+  template <ValueList Row = std::initializer_list<ValueView>>
+  bool learn(const Row& values, const ValueView& label) {
+    static_cast<void>(trained());
+    return detail::Lesson<AnyModel>(fitted_.trained, fitted_.calibration).learn(viewed(values), label);
+  }
+
   /// The class of each row of a file, with or without its labels.
   std::vector<std::string> predict_file(const Input& input, const ReadOptions& options = {}) const {
     std::vector<std::string> names;
@@ -94,7 +104,7 @@ class Classifier {
   /// The number in `classes()` of the class that such a row of scores predicts.
   template <EigenVector Scores>
   static int id_of(const Scores& scores) {
-    return std::max(detail::predicted_label(scores), 0);
+    return detail::predicted_class(scores);
   }
 
   /// A row of probabilities for each row, in the order of `classes()`.

@@ -150,6 +150,7 @@ void Classifier::transfer(Archive& archive, Self& self) {
     detail::transfer_findings(archive, self.fitted_);
     if constexpr (Archive::loading) trained.weighting.compact = compact;
     detail::Weighting::transfer(archive, trained.weighting, trained.encoder.dimension());
+    detail::Lessons::transfer(archive, trained.lessons, trained.encoder);
   }
 
   bool dual = trained.model.index() >= 2;
@@ -169,6 +170,10 @@ void Classifier::transfer(Archive& archive, Self& self) {
                         "the model does not fit the columns");
         if constexpr (requires { model.classes(); }) {
           archive.require(model.classes() == classes, "the model does not fit the classes");
+        }
+        if constexpr (requires { model.support(); }) {
+          archive.require(trained.lessons.support_rows <= std::ssize(model.support()),
+                          "the lessons do not fit the model");
         }
         if constexpr (Archive::loading) {
           if (archive.version() == 1) trained.settings = detail::settings_of(model, trained.encoder);

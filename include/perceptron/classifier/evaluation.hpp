@@ -52,7 +52,7 @@ inline List<RowResult> judge(const ScoredRows& rows, const Calibration& calibrat
   const auto probabilities = calibration.probabilities_batch(rows.scores);
   List<RowResult> results;
   for (Index i = 0; i < rows.scores.rows(); ++i) {
-    const int predicted = std::max(predicted_label(rows.scores.row(i)), 0);
+    const int predicted = predicted_class(rows.scores.row(i));
     const int truth = rows.classes[i];
     results.push_back(
         {predicted, predicted != truth, -std::log(std::max(truth < 0 ? 0 : probabilities(i, truth), 1e-15))});

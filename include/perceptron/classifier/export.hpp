@@ -1,6 +1,6 @@
 #pragma once
 
-// A Classifier as C++ source, for firmware.
+// A Classifier as a header for C and C++, for firmware.
 
 #include "linear.hpp"
 
@@ -39,9 +39,10 @@ inline std::string put_row(const Encoder& encoder, feature::Source& source) {
   return text + "}\n";
 }
 
-/// What differs between the kinds of model. `sink` defines Sink and `put`, and the others are bodies of functions.
+/// What differs between the kinds of model. `sink` has the fields of Sink, and the others are bodies of functions.
 struct ScoringCode {
-  std::string sink;
+  List<std::string> sink;
+  std::string put;
   std::string score;    ///< returns the score of `plane`
   std::string prepare;  ///< starts `predict`
   std::string score_k;  ///< the score of plane k after that
@@ -53,14 +54,13 @@ inline ScoringCode linear_code(const Classifier& classifier, feature::Source& so
   for (const double weight : planes.leftCols(planes.cols() - 1).reshaped<Eigen::RowMajor>())
     source.add("weights", weight);
   for (const double bias : planes.col(planes.cols() - 1)) source.add("bias", bias);
-  return {R"(
-// Adding 0.0 to a product keeps the compiler from fusing it.
-struct Sink { const double* w; double sum; };
-static inline void put(Sink* to, int feature, double value) { to->sum += value * to->w[feature] + 0.0; }
-)",
-          joined("  Sink to = {weights + plane * feature_count, 0};\n  put_row(&to, ", source.arguments,
-                 ");\n  return to.sum + bias[plane];\n"),
-          "", joined("score(k, ", source.arguments, ")")};
+  return {
+      {"const double* w", "double sum"},
+      "  // Adding 0.0 to a product keeps the compiler from fusing it.\n  to->sum += value * to->w[feature] + 0.0;\n",
+      joined("  Sink to = blank_sink;\n  to.w = weights + plane * feature_count;\n  put_row(&to, ", source.arguments,
+             ");\n  return to.sum + bias[plane];\n"),
+      "",
+      joined("score(k, ", source.arguments, ")")};
 }
 
 /// The kernel's value as `k`, from the arrays x and z of `width` numbers.
@@ -70,10 +70,11 @@ inline std::string kernel_code(const kernel::Any& kernel, feature::Source& sourc
                             terms[static_cast<std::size_t>(kernel.measure())], ";\n");
   std::visit(
       [&](const auto& chosen) {
-        if constexpr (requires { chosen.gamma; }) source.add("kernel_gamma", chosen.gamma);
+        if constexpr (requires { chosen.gamma; }) source.add("kernel_gamma", double{chosen.gamma});
         if constexpr (requires { chosen.degree; }) {
           source.add("kernel_coef0", chosen.coef0);
-          text += joined("    k = pow(kernel_gamma[0] * k + kernel_coef0[0], ", chosen.degree, ");\n");
+          text += joined("    const double base = kernel_gamma[0] * k + kernel_coef0[0];\n    k = base;\n",
+                         "    for (int power = 1; power < ", chosen.degree, "; ++power) k *= base;\n");
         } else {
           text += "    k = exp(-kernel_gamma[0] * k);\n";
         }
@@ -119,36 +120,107 @@ ScoringCode dual_code(const Model& model, const Trained& trained, feature::Sourc
 )";
   source.needs_math = true;
   const std::string all_scores = joined(
-      "  double x[width] = {0}, scores[plane_count] = {0};\n  Sink to = {x};\n  put_row(&to, ", source.arguments,
-      ");\n", weighting.whitening.size() > 0 ? whiten : "", "  for (int i = 0; i < ", count, "; ++i) {\n    const ",
-      weighting.compact ? "float" : "double", "* z = support + i * width;\n", kernel_code(model.kernel(), source),
+      "  double x[width] = {0}, scores[plane_count] = {0};\n  Sink to = blank_sink;\n  to.x = x;\n  put_row(&to, ",
+      source.arguments, ");\n", weighting.whitening.size() > 0 ? whiten : "", "  for (int i = 0; i < ", count,
+      "; ++i) {\n    const ", weighting.compact ? "float" : "double", "* z = support + i * width;\n",
+      kernel_code(model.kernel(), source),
       "    for (int p = 0; p < plane_count; ++p) scores[p] += coefficients[i * plane_count + p] * k;\n  }\n");
-  return {joined("\nstatic const int width = ", width, ", plane_count = ", expansion.planes.count(), R"(;
-struct Sink { double* x; };
-static inline void put(Sink* to, int feature, double value) {
-  if (feature_place[feature] >= 0) to->x[feature_place[feature]] = value * feature_weight[feature];
+  source.define(joined("\nenum { width = ", width, ", plane_count = ", expansion.planes.count(), " };\n"));
+  return {{"double* x"},
+          "  if (feature_place[feature] >= 0) to->x[feature_place[feature]] = value * feature_weight[feature];\n",
+          all_scores + "  return scores[plane] + bias[plane];\n",
+          all_scores,
+          "scores[k] + bias[k]"};
 }
-)"),
-          all_scores + "  return scores[plane] + bias[plane];\n", all_scores, "scores[k] + bias[k]"};
+
+/// Adds the function `corrected`, which finds a row among those that Classifier::learn holds to their labels, by sums
+/// that `put` makes. Returns false if there are none.
+inline bool add_corrections(const Trained& trained, ScoringCode& code, feature::Source& source, std::string& functions,
+                            bool in_float) {
+  const List<Correction> corrections = trained.lessons.corrections.in_force();
+  if (corrections.empty()) return false;
+  for (const Correction& correction : corrections) {
+    for (const double part : correction.key) source.add("corrected_keys", part);
+    source.add("corrected_classes", Index{correction.label});
+  }
+  for (Index j = 0; j < trained.encoder.dimension(); ++j) {
+    const Index column = trained.encoder.column_of(j);
+    for (const double factor : key_factors(column, j - trained.encoder.offsets()[column])) {
+      source.add("key_factors", static_cast<float>(factor));
+    }
+  }
+  source.needs_math = true;
+  code.sink.emplace_back("double* key");
+  code.put = R"(  if (to->key) {
+    for (int i = 0; i < 2; ++i) to->key[i] += value * key_factors[2 * feature + i];
+    to->key[2] += fabs(value);
+    return;
+  }
+)" + code.put;
+  functions += joined(
+      "\n// The class that this very row was corrected to, or -1.\nstatic inline int corrected(", source.parameters,
+      ") {\n  double key[3] = {0, 0, 0};\n  Sink to = blank_sink;\n  to.key = key;\n  put_row(&to, ", source.arguments,
+      ");\n  const double tolerance = key[2] * ", in_float ? "0.00002" : "0.000000000001", ";\n  for (int i = 0; i < ",
+      corrections.size(), R"(; ++i) {
+    const double* known = corrected_keys + 2 * i;
+    if (fabs(known[0] - key[0]) <= tolerance && fabs(known[1] - key[1]) <= tolerance) return corrected_classes[i];
+  }
+  return -1;
+}
+)");
+  return true;
+}
+
+/// `predict`, which takes the values alone. Where a row is pairs, `predict_pairs` takes those.
+inline std::string predict_code(const ScoringCode& code, Index classes, bool has_corrections, feature::Source& source) {
+  const bool pairs = source.highest_index >= 0;
+  const std::string name = pairs ? "predict_pairs" : "predict";
+  std::string text = joined("\n// The place of the predicted class in class_names.\nstatic inline int ", name, "(",
+                            source.parameters, ") {\n");
+  if (has_corrections)
+    text += joined("  const int told = corrected(", source.arguments, ");\n  if (told >= 0) return told;\n");
+  text += classes == 2
+              ? joined("  return score(0, ", source.arguments, ") > 0 ? 1 : 0;\n}\n")
+              : joined(code.prepare, "  int best = 0;\n  double top = 0;\n  for (int k = 0; k < class_count; ++k) {\n",
+                       "    const double s = ", code.score_k,
+                       ";\n    if (k == 0 || s > top) best = k, top = s;\n  }\n  return best;\n}\n");
+  if (pairs) {
+    text += joined("static inline int predict(const double* values) { return predict_pairs(values, ",
+                   source.highest_index, ", 0); }\n");
+  }
+  source.offer("double", "score", "int plane, " + source.parameters, joined("score(plane, ", source.arguments, ")"));
+  source.offer(
+      "int", "predict",
+      pairs ? joined("const double* values, int count = ", source.highest_index, ", const int* indices = nullptr")
+            : source.parameters,
+      joined(name, "(", source.arguments, ")"));
+  return text;
 }
 
 }  // namespace detail
+
+struct ExportOptions {
+  std::string name_space = "model";  ///< in C, the start of each name
+  bool in_float = false;             ///< no `double` anywhere, so a row very near the boundary may get the other class
+};
 
 struct ExportedHeader {
   std::string text;
   Index constant_bytes;  ///< what its arrays take in a program
 };
 
-/// A self-contained C++11 header whose `predict` gives the classifier's answers. It uses no heap and no exceptions.
-inline ExportedHeader exported(const Classifier& classifier, const std::string& name_space = "model") {
-  if (!detail::can_name_namespace(name_space)) detail::fail(shown(name_space), " cannot name a C++ namespace");
+/// A self-contained header for C99 and C++11, whose `predict` gives the classifier's answers. It uses no heap.
+inline ExportedHeader exported(const Classifier& classifier, const ExportOptions& options = {}) {
+  using detail::joined;
+  if (!detail::can_name_namespace(options.name_space))
+    detail::fail(shown(options.name_space), " cannot name a C++ namespace");
   const Encoder& encoder = classifier.encoder();
-  feature::Source source;
+  feature::Source source(options.name_space, options.in_float);
   for (const std::string& name : classifier.classes().names()) source.add("class_names", name);
   for (const Column& column : encoder.columns()) source.add("column_names", column.name);
   for (const Index offset : encoder.offsets()) source.add("first_feature", offset);
-  const std::string put_row = detail::put_row(encoder, source);
-  const detail::ScoringCode code = std::visit(
+  std::string functions = detail::put_row(encoder, source);
+  detail::ScoringCode code = std::visit(
       [&]<class Model>(const Model& model) {
         if constexpr (detail::Dual<Model>) {
           if (!is_linear(classifier)) return detail::dual_code(model, contents_of(classifier), source);
@@ -156,28 +228,37 @@ inline ExportedHeader exported(const Classifier& classifier, const std::string& 
         return detail::linear_code(classifier, source);
       },
       classifier.model());
-  const std::string choice =
-      classifier.classes().size() == 2
-          ? "  return score(0, " + source.arguments + ") > 0 ? 1 : 0;\n"
-          : detail::joined(code.prepare,
-                           "  int best = 0;\n  double top = 0;\n  for (int k = 0; k < class_count; ++k) {\n",
-                           "    const double s = ", code.score_k,
-                           ";\n    if (k == 0 || s > top) best = k, top = s;\n  }\n  return best;\n");
-  return {detail::joined("// A classifier, written by perceptron. Its arrays take ", source.bytes(),
-                         " bytes.\n#pragma once\n\n", source.needs_math ? "#include <math.h>\n\n" : "", "namespace ",
-                         name_space, " {\n\n", "static const int class_count = ", classifier.classes().size(), ";\n",
-                         "static const int feature_count = ", encoder.dimension(), ";\n",
-                         "static const int column_count = ", encoder.columns().size(), ";\n", source.arrays(),
-                         code.sink, source.functions(), put_row, "\n// ", source.row_comment, "\n",
-                         "static inline double score(int plane, ", source.parameters, ") {\n", code.score, "}\n",
-                         "\n// The place of the predicted class in class_names.\n", "static inline int predict(",
-                         source.parameters_with_defaults, ") {\n", choice, "}\n\n}  // namespace ", name_space, "\n"),
+  const bool has_corrections =
+      detail::add_corrections(contents_of(classifier), code, source, functions, options.in_float);
+  functions += joined("\n// ", source.row_comment, "\nstatic inline double score(int plane, ", source.parameters,
+                      ") {\n", code.score, "}\n");
+  functions += detail::predict_code(code, classifier.classes().size(), has_corrections, source);
+
+  std::string fields;
+  std::string zeros;
+  for (const std::string& field : code.sink) {
+    (fields += field) += "; ";
+    zeros += "0, ";
+  }
+  const std::string body =
+      joined("\nenum { class_count = ", classifier.classes().size(), ", feature_count = ", encoder.dimension(),
+             ", column_count = ", encoder.columns().size(), " };\n\ntypedef struct { ", fields,
+             "} Sink;\nstatic const Sink blank_sink = {", zeros, "};\n",
+             "static inline void put(Sink* to, int feature, double value) {\n", code.put, "}\n", source.functions(),
+             functions, "\n#ifdef __cplusplus\nnamespace @", options.name_space,
+             " {\nstatic const int @class_count = class_count, @feature_count = feature_count, @column_count = "
+             "column_count;\n",
+             source.names_for_cpp(), "}\n#endif\n");
+  return {joined("// A classifier, written by perceptron. Its arrays take ", source.bytes(),
+                 " bytes.\n#pragma once\n\n", source.needs_math ? "#include <math.h>\n\n" : "", source.arrays(),
+                 source.spelt(body, {"class_count", "feature_count", "column_count", "width", "plane_count", "Sink",
+                                     "blank_sink"})),
           source.bytes()};
 }
 
 /// Its text alone.
 inline std::string export_header(const Classifier& classifier, const std::string& name_space = "model") {
-  return exported(classifier, name_space).text;
+  return exported(classifier, {name_space}).text;
 }
 
 }  // namespace perceptron

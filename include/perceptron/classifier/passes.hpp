@@ -60,18 +60,14 @@ inline void keep_compact(Trained& trained, Report& report) {
   std::visit(
       [&]<class Model>(Model& model) {
         if constexpr (Primal<Model>) {
-          typename Model::Trainer rounded{model.options(), contents_of(model).scheme};
-          rounded.options.keep = Keep::Last;
-          rounded.set({contents_of(model).planes(), model.dimension(), Keep::Last});
-          const double largest = model.weights().cwiseAbs().maxCoeff();
+          const auto& trainer = contents_of(model);
+          auto planes = trainer.state.kept(trainer.options.keep);
+          const double largest = planes.weights.cwiseAbs().maxCoeff();
           double parts = 1;
           while (largest * parts < 1000 && parts < 1e22) parts *= 10;
-          auto& planes = rounded.state.running;
-          planes.weights = model.weights().unaryExpr(
+          planes.weights = planes.weights.unaryExpr(
               [parts](double weight) { return weight == 0 ? 0 : std::round(weight * parts) / parts + 0.0; });
-          planes.bias << model.bias();
-          rounded.state.measure();
-          replace_contents(model, std::move(rounded));
+          replace_contents(model, Model::Trainer::with_weights(std::move(planes), trainer.options, trainer.scheme));
           report.converged = false;
         }
       },

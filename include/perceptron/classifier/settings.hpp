@@ -6,13 +6,29 @@
 
 namespace perceptron {
 
+/// A kernel or none. One that is given directly and without a gamma, as `kernel::Rbf{}`, gets the gamma 0.
+struct KernelSetting : std::optional<kernel::Any> {
+  KernelSetting() = default;
+  // NOLINTBEGIN(google-explicit-constructor): it stands for an optional kernel.
+  KernelSetting(std::nullopt_t /*none*/) {}
+  KernelSetting(const kernel::Any& given) : std::optional<kernel::Any>(given) {}
+  template <std::same_as<std::optional<kernel::Any>> Optional>
+  KernelSetting(const Optional& given) : std::optional<kernel::Any>(given) {}
+  template <detail::BuiltInKernel K>
+  KernelSetting(K given) {
+    if constexpr (requires { given.gamma; }) given.gamma = given.gamma.given() ? double{given.gamma} : 0.0;
+    emplace(kernel::Any{given});
+  }
+  // NOLINTEND(google-explicit-constructor)
+};
+
 /// One way for a Classifier to train. The defaults are a practical linear model, and not the textbook's.
 struct Settings {
   Options options{.order = Order::Shuffle, .keep = Keep::Average};
   Multiclass scheme = Multiclass::Joint;
   /// With a kernel, the model is dual. A gamma of 0 becomes 1 / the mean squared length of the encoded rows or, for the
   /// Laplacian kernel, 1 / their mean distance.
-  std::optional<kernel::Any> kernel{};
+  KernelSetting kernel{};
   bool scale = true;
   bool balanced = false;  ///< weigh the rows so that every class counts the same
 

@@ -5,6 +5,7 @@
 #include "../models/calibration.hpp"
 #include "../models/multiclass.hpp"
 #include "../models/multiclass_dual.hpp"
+#include "lessons.hpp"
 #include "settings.hpp"
 
 namespace perceptron {
@@ -31,6 +32,7 @@ struct Trained {
   AnyModel model{};
   List<Count> class_rows{};
   Count missing_cells = 0;
+  Lessons lessons{};
 
   Trained() = default;
   /// With its columns, but no weighting or model yet.
@@ -67,25 +69,34 @@ struct Trained {
 
   /// These two change the features, by weighting them.
   Matrix<double> scores(Encoder::Features& features) const {
-    return ask<Matrix<double>>(features, [](const auto& own, const auto& x) { return own.decision_batch(x); });
+    const List<const Correction*> told = lessons.corrections.find_each(encoder, features);
+    auto all = ask<Matrix<double>>(features, [](const auto& own, const auto& x) { return own.decision_batch(x); });
+    for (Index i = 0; i < told.ssize(); ++i) lessons.corrections.apply(told[i], all.row(i));
+    return all;
   }
   Vector<int> ids(Encoder::Features& features) const {
-    return ask<Vector<int>>(features, [](const auto& own, const auto& x) { return own.predict_batch(x); }).cwiseMax(0);
+    const List<const Correction*> told = lessons.corrections.find_each(encoder, features);
+    auto all = ask<Vector<int>>(features, [](const auto& own, const auto& x) { return own.predict_batch(x); });
+    for (Index i = 0; i < told.ssize(); ++i) all[i] = told[i] != nullptr ? told[i]->label : all[i];
+    return all.cwiseMax(0);
   }
 
   /// The same for one row, without allocating. They last until the thread's next such call.
   Eigen::Map<Vector<double>> scores_of_row(Encoder::Features& features) const {
-    thread_local List<double> scores;
-    scores.resize(binary() ? 1 : classes().size());
-    with_row_for_model(features, [&](const auto& own, const auto& x) { write_scores(own, x, scores.data()); });
-    return {scores.data(), scores.ssize()};
+    thread_local List<double> memory;
+    memory.resize(binary() ? 1 : classes().size());
+    Eigen::Map<Vector<double>> scores(memory.data(), memory.ssize());
+    const Correction* told = lessons.corrections.find(encoder, features, 0);
+    with_row(model, features, [&](const auto& own, const auto& x) { write_scores(own, x, scores.data()); });
+    lessons.corrections.apply(told, scores);
+    return scores;
   }
 
-  /// Calls use(the model, the one row of `features` as that takes it).
-  template <class Use>
-  void with_row_for_model(Encoder::Features& features, const Use& use) const {
+  /// Calls use(the model in `any_model`, the one row of `features` as that takes it).
+  template <class Variant, class Use>
+  void with_row(Variant& any_model, Encoder::Features& features, const Use& use) const {
     std::visit(
-        [&]<class Model>(const Model& own) {
+        [&]<class Model>(Model& own) {
           if constexpr (std::same_as<typename Model::Scalar, float>) {
             thread_local DenseStore<float> store;
             store.clear();
@@ -96,7 +107,7 @@ struct Trained {
             std::visit([&](const auto& store) { use(own, store.rows()[0]); }, features);
           }
         },
-        model);
+        any_model);
   }
 
   /// Calls use(some rows, their features) so often that the features and their scores take little memory.

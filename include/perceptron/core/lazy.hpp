@@ -22,6 +22,8 @@ class Lazy {
   ~Lazy() = default;
 
   void reset() { status_ = Stale; }
+  /// The value to change, or null if there is none yet.
+  T* if_ready() { return ready() ? &value_ : nullptr; }
   bool ready() const { return std::atomic_ref(status_).load(std::memory_order_acquire) == Ready; }
 
   template <class Compute>

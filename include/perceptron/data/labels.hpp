@@ -28,10 +28,10 @@ class OneAgainstRest {
 };
 
 /// The same rows, labelled +1 where the label was `positive` and -1 elsewhere. Borrows an lvalue, holds a temporary.
-template <class Data>
-requires TrainingSet<std::remove_cvref_t<Data>>
-auto one_against_rest(Data&& data, Count positive) {
-  return OneAgainstRest<detail::BorrowedOrOwned<Data>>(std::forward<Data>(data), positive);
+template <class Data, class Positive>
+requires TrainingSet<std::remove_cvref_t<Data>> &&
+    (Label<Positive> || std::convertible_to<Positive, Count>)auto one_against_rest(Data&& data, Positive positive) {
+  return OneAgainstRest<detail::BorrowedOrOwned<Data>>(std::forward<Data>(data), static_cast<Count>(positive));
 }
 
 /// Row weights under which every class weighs the same: rows / (classes * rows in the class), for `view(X, y, w)`.

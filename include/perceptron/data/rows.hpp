@@ -86,6 +86,21 @@ struct DenseStore {
     detail::for_each_entry(x, [out = values.data() + height * width](Index j, Scalar value) { out[j] = value; });
     ++height;
   }
+  /// Replaces row i, or adds one if i is the height.
+  template <class Row>
+  void set_row(Index i, const Row& x) {
+    if (i == height) return push_back(x);
+    std::fill_n(values.data() + i * width, width, Scalar{0});
+    detail::for_each_entry(x, [out = values.data() + i * width](Index j, Scalar value) { out[j] = value; });
+  }
+  /// Puts columns of zeros before column `at`.
+  void insert_columns(Index at, Index count) {
+    Matrix<Scalar, Eigen::RowMajor> wider = Matrix<Scalar, Eigen::RowMajor>::Zero(height, width + count);
+    wider.leftCols(at) = matrix().leftCols(at);
+    wider.rightCols(width - at) = matrix().rightCols(width - at);
+    values.assign(wider.data(), wider.data() + wider.size());
+    width += count;
+  }
   void clear() {
     values.clear();
     height = 0;
@@ -122,6 +137,18 @@ struct SparseStore {
   void push_back(const Row& x) {
     detail::for_each_entry(x, [&](Index j, Scalar value) { add_entry(j, value); });
     end_row();
+  }
+  /// These two are as in a DenseStore.
+  template <class Row>
+  void set_row(Index i, const Row& x) {
+    if (i == starts.ssize() - 1) return push_back(x);
+    SparseStore next{width};
+    for (Index row = 0; row < starts.ssize() - 1; ++row) row == i ? next.push_back(x) : next.push_back(rows()[row]);
+    *this = std::move(next);
+  }
+  void insert_columns(Index at, Index count) {
+    for (int& column : columns) column += column >= at ? static_cast<int>(count) : 0;
+    width += count;
   }
   void clear() {
     starts.resize(1);

@@ -10,17 +10,18 @@ namespace perceptron::detail {
 
 enum class Labels { Signs, Classes };
 
-template <std::integral Integer>
-int checked_label(Integer given, Labels kind, Index row) {
-  const auto label = +given;  // std::cmp_equal takes no bool or char
+template <Label Given>
+int checked_label(Given given, Labels kind, Index row) {
+  const auto label = +number_of(given);  // std::cmp_equal takes no bool or char
   if (kind == Labels::Signs ? std::cmp_equal(label, 1) || std::cmp_equal(label, -1)
                             : std::cmp_greater_equal(label, 0) && std::cmp_less(label, limits::classes)) {
     return static_cast<int>(label);
   }
   const std::string_view advice =
-      kind == Labels::Signs
-          ? ", but a binary model takes -1 and +1: convert with one_against_rest(data, positive_label)"
-          : ", but a multiclass model takes 0, 1, 2 and so on, up to 65535";
+      kind == Labels::Classes ? ", but a multiclass model takes 0, 1, 2 and so on, up to 65535"
+      : row < 0               ? ", but a binary model takes -1 and +1: for 0 and 1, write learn(x, 2 * label - 1)"
+      : label == 0 ? ", but a binary model takes -1 and +1: for 0 and 1, write fit(one_against_rest(view(X, y), 1))"
+                   : ", but a binary model takes -1 and +1: convert with one_against_rest(data, positive_label)";
   if (row < 0) fail("the label is ", label, advice);
   fail("row ", row, " has label ", label, advice);
 }

@@ -7,6 +7,10 @@ namespace perceptron {
 template <class Data>
 using FeaturesOf = std::remove_cvref_t<decltype(std::declval<const Data&>().features(Index{}))>;
 
+/// A label is an integer or an enum.
+template <class T>
+concept Label = std::integral<T> || std::is_enum_v<T>;
+
 /// Labelled rows, counted from 0. `features(i)` is an Eigen vector, dense or sparse. A type may add
 /// `row_weight(i)`, which scales the row's updates; a row of weight 0 is skipped everywhere.
 template <class Data>
@@ -22,6 +26,16 @@ template <class Data>
 concept Batch = EigenMatrix<Data> || TrainingSet<Data>;
 
 namespace detail {
+
+/// An enum's number; any other value as it is.
+template <class T>
+auto number_of(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<std::underlying_type_t<T>>(value);
+  } else {
+    return value;
+  }
+}
 
 /// Found by name alone, so that a `row_weight` which is not const is a compile error and not quietly ignored.
 template <class Data>

@@ -6,11 +6,12 @@
 
 namespace perceptron {
 
-/// One number for each row: an Eigen vector, or a std::vector, std::array or std::span.
+/// One number or enum for each row: an Eigen vector, or a std::vector, std::array or std::span.
 template <class T>
 concept Sequence = requires(const T& values) {
   values.size();
-  requires std::is_arithmetic_v<std::remove_cvref_t<decltype(values[0])>>;
+  requires std::is_arithmetic_v<std::remove_cvref_t<decltype(values[0])>> ||
+      std::is_enum_v<std::remove_cvref_t<decltype(values[0])>>;
 };
 
 namespace detail {
@@ -43,7 +44,7 @@ template <Sequence Values>
 auto element(const Values& values, Index i) {
   using Subscript = std::conditional_t < EigenMatrix<Values> || requires { values.ssize(); }
   , Index, std::size_t > ;
-  return values[static_cast<Subscript>(i)];
+  return number_of(values[static_cast<Subscript>(i)]);
 }
 
 struct Unweighted {};
@@ -113,6 +114,20 @@ template <class X, class Y, class W>
 requires EigenMatrix<std::remove_cvref_t<X>> && Sequence<std::remove_cvref_t<Y>> && Sequence<std::remove_cvref_t<W>>
 auto view(X&& x, Y&& labels, W&& row_weights) {
   return detail::make_view(std::forward<X>(x), std::forward<Y>(labels), std::forward<W>(row_weights));
+}
+
+/// The same for rows that are each a std::vector or std::array. They are copied into a matrix.
+template <Sequence Row, class Y, class... W>
+requires Real<typename Row::value_type> && Sequence<std::remove_cvref_t<Y>> &&
+    (sizeof...(W) <= 1) auto view(const std::vector<Row>& rows, Y&& labels, W&&... row_weights) {
+  const auto width = static_cast<Index>(rows.empty() ? 0 : rows[0].size());
+  Matrix<typename Row::value_type, Eigen::RowMajor> x(std::ssize(rows), width);
+  for (Index i = 0; const Row& row : rows) {
+    if (std::cmp_not_equal(row.size(), width))
+      detail::fail("row ", i, " has ", row.size(), " features, but row 0 has ", width);
+    std::copy(row.begin(), row.end(), x.data() + width * i++);
+  }
+  return view(std::move(x), std::forward<Y>(labels), std::forward<W>(row_weights)...);
 }
 
 }  // namespace perceptron

@@ -102,16 +102,16 @@ struct Calendar {
     }
     source.define(R"(
 // The value to pass in a column of dates, with the month and the day from 1. The weekday is by Zeller's congruence.
-static inline double date(long year, int month, int day, int hour = 0) {
+static inline double date(long year, int month, int day, int hour) {
   const long y = month < 3 ? year - 1 : year, m = month < 3 ? month + 12 : month;
   const long weekday = (day + 13 * (m + 1) / 5 + y + y / 4 - y / 100 + y / 400 + 5) % 7;
-  return static_cast<double>(((month - 1) * 7 + weekday) * 24 + hour);
+  return (double)(((month - 1) * 7 + weekday) * 24 + hour);
 }
 
 static inline void put_date(Sink* to, int j, double value) {
   const int first = first_feature[j];
   if (value >= 0 && value < 12 * 7 * 24) {
-    const int parts = static_cast<int>(value);
+    const int parts = (int)value;
     if (first_month[j] >= 0) put(to, first + first_month[j] + parts / (7 * 24), 1);
     if (first_weekday[j] >= 0) put(to, first + first_weekday[j] + parts / 24 % 7, 1);
     if (first_hour[j] >= 0) put(to, first + first_hour[j] + parts % 24, 1);
@@ -120,6 +120,7 @@ static inline void put_date(Sink* to, int j, double value) {
   }
 }
 )");
+    source.offer("double", "date", "long year, int month, int day, int hour = 0", "date(year, month, day, hour)");
     return "put_date(to, j, values[j]);";
   }
 };

@@ -40,10 +40,11 @@ struct Category {
   static Index filled() { return 1; }
   static Scaling scaling() { return Scaling::None; }
 
-  /// The feature that a cell sets, or -1.
-  int find(std::string_view cell) const {
-    return values.find(detail::is_missing(cell) && values.matching() == Matching::Loose ? "" : cell);
+  std::string_view name_of(std::string_view cell) const {
+    return detail::is_missing(cell) && values.matching() == Matching::Loose ? "" : cell;
   }
+  /// The feature that a cell sets, or -1.
+  int find(std::string_view cell) const { return values.find(name_of(cell)); }
 
   Encode encoder(const Table& table, const Column& column) const {
     const Categories& cells = table.categories(column);
@@ -63,6 +64,13 @@ struct Category {
     const int feature = find(given[0].text(spare));
     if (feature >= 0) sink.put(0, feature, 1);
     return feature >= 0;
+  }
+
+  /// A very long value is no category, and would let the memory grow without a bound.
+  void extend(Values given, Room room) {
+    constexpr std::size_t longest = 256;
+    const std::string cell = given[0].text();
+    if (room.features > 0 && cell.size() <= longest && find(cell) < 0) values.add(name_of(cell));
   }
 
   std::string name(const Column& column, Index feature) const {
@@ -98,7 +106,7 @@ struct Category {
     for (const std::string_view mark : detail::missing_marks) {
       if (find(mark) >= 0 && !mark.empty()) offer(std::string(mark), find(mark));
     }
-    if (source.size("words") == 0) {  // C++ has no empty arrays.
+    if (source.size("words") == 0) {  // C has no empty arrays.
       source.add("words", std::string_view());
       source.add("word_value", Index{-1});
       source.add("word_in_any_case", Index{0});
@@ -121,9 +129,10 @@ static inline double word(int column, const char* text) {
 
 static inline void put_category(Sink* to, int j, double value) {
   if (value != value) value = missing_word[j];
-  if (value >= 0 && value < first_feature[j + 1] - first_feature[j]) put(to, first_feature[j] + static_cast<int>(value), 1);
+  if (value >= 0 && value < first_feature[j + 1] - first_feature[j]) put(to, first_feature[j] + (int)value, 1);
 }
 )");
+    source.offer("double", "word", "int column, const char* text", "word(column, text)");
     return "put_category(to, j, values[j]);";
   }
 };

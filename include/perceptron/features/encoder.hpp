@@ -37,8 +37,12 @@ class Encoder {
       : schema_(std::move(schema)), columns_(schema_.features()), parts_(std::move(parts)) {
     for (Index c = 0, j = 0; c < schema_.columns.ssize(); ++c) {
       const auto* category = schema_.columns[c].is_feature() ? std::get_if<feature::Category>(&parts_[j++]) : nullptr;
-      if (category != nullptr && category->size() <= 4096) {
-        schema_.columns[c].values = std::make_shared<Vocabulary>(category->values);
+      if (category == nullptr) continue;
+      auto& known = schema_.columns[c].values;
+      if (category->size() > 4096) {
+        known = nullptr;
+      } else if (!known || known->names() != category->values.names()) {
+        known = std::make_shared<Vocabulary>(category->values);
       }
     }
     for (const feature::Any& part : parts_) {
@@ -157,6 +161,29 @@ class Encoder {
     return features;
   }
 
+  /// Adds features for the values of one row that are new, as far as there is room. For each column that grew, it calls
+  /// grown(its first feature, the end of its old ones, how many are new).
+  template <std::invocable<Index, Index, Index> Grown>
+  void extend(feature::Values values, feature::Room room, const Grown& grown) {
+    const Cells cells = by_column(values);
+    Index added = 0;
+    for (Index j = 0; j < parts_.ssize(); ++j) {
+      std::visit(
+          [&]<feature::Kind Part>(Part& part) {
+            if constexpr (feature::Extensible<Part>) {
+              const Index before = part.size();
+              part.extend(cells(j), {room.features - added, room.rows});
+              if (part.size() > before) grown(offsets_[j] + added, offsets_[j + 1] + added, part.size() - before);
+              added += part.size() - before;
+            }
+          },
+          parts_[j]);
+    }
+    if (added > 0) *this = {std::move(schema_), std::move(parts_)};
+  }
+
+  void add_class(std::string_view name) { schema_.classes.add(name); }
+
   /// The cells of each column whose values training never saw. It throws if they are another column's, as they are when
   /// two columns have changed places.
   UnknownValues unknown_values(const Table& table) const {
@@ -206,9 +233,8 @@ class Encoder {
   /// come.
   template <class Fill>
   void with_cleared(Features& features, Index values, const Fill& fill) const {
-    const auto prepared = [&]<class Store>(Store fresh) -> Store& {
-      Store& store = std::holds_alternative<Store>(features) ? std::get<Store>(features)
-                                                             : features.emplace<Store>(std::move(fresh));
+    const auto prepared = [&]<class Store>(std::type_identity<Store> /*kind*/) -> Store& {
+      Store& store = std::holds_alternative<Store>(features) ? std::get<Store>(features) : features.emplace<Store>();
       store.clear();
       store.width = dimension();
       store.values.reserve(values);
@@ -216,12 +242,12 @@ class Encoder {
       return store;
     };
     if (is_sparse()) {
-      SparseStore<double>& store = prepared(SparseStore<double>{});
+      SparseStore<double>& store = prepared(std::type_identity<SparseStore<double>>{});
       store.columns.reserve(values);
       detail::prefer_huge_pages(store.columns.data(), values);
       fill(store, 1);
     } else {
-      fill(prepared(DenseStore<double>{}), detail::rows_in_cache);
+      fill(prepared(std::type_identity<DenseStore<double>>{}), detail::rows_in_cache);
     }
   }
 

@@ -38,6 +38,12 @@ inline double inverse_document_frequency(Count rows_with, Count rows) {
   return 1 + std::log((1 + static_cast<double>(rows)) / (1 + static_cast<double>(rows_with)));
 }
 
+/// What a column is told when it may add features for a new row's values.
+struct Room {
+  Index features;  ///< that it may add
+  Count rows;      ///< that the model has learnt from
+};
+
 /// Numbers of rows in a Table.
 using Rows = std::span<const int>;
 /// What a program gives for one column of one row: a value, or all the pairs of an svmlight row.
@@ -113,6 +119,12 @@ concept Kind = requires(F& f, const F& fitted, typename F::Survey survey, const 
   // Saving and loading; and exporting, which returns a statement as Source describes.
   F::transfer(loader, f, Matching{});
   { fitted.export_to(source, Index{}) } -> std::same_as<std::string>;
+};
+
+/// A kind that can learn new values. `extend` adds their features after those that it has.
+template <class F>
+concept Extensible = Kind<F> && requires(F& f, Values values) {
+  f.extend(values, Room{});
 };
 
 }  // namespace feature

@@ -97,7 +97,7 @@ struct Narrow {
     }
     source.define(detail::joined("\nstatic inline void put_pairs(Sink* to, ", source.parameters, ") {\n",
                                  "  for (int j = 0, i = 0; j < ", columns.size(), R"(; ++j) {
-    const bool given = i < count && (indices ? indices[i] : i + 1) == j;
+    const int given = i < count && (indices ? indices[i] : i + 1) == j;
     put_number(to, j, first_of_index[j], given ? values[i++] : 0);
   }
 }

@@ -17,8 +17,8 @@ struct Sparse {
 
   Scaling how = Scaling::MaxAbs;
   List<double> largest{};  ///< the divisor of each feature
-  /// The index of each feature, ascending. It is empty if feature j is index j, as it is unless the indices are so far
-  /// apart that most weights would be wasted.
+  /// The index of each feature. It is empty if feature j is index j, as it is unless the indices are so far
+  /// apart that most weights would be wasted, or `extend` has added higher ones.
   detail::Numbering<std::uint64_t> indices{};
 
   struct Survey {
@@ -98,6 +98,11 @@ struct Sparse {
   bool has_unit_rows() const { return how == Scaling::MaxAbsUnitRows || how == Scaling::Idf; }
   Index index_of(Index feature) const { return is_packed() ? static_cast<Index>(indices.keys()[feature]) : feature; }
 
+  /// -1 if there is none.
+  Index feature_of(Index index) const {
+    return is_packed() ? indices.find(static_cast<std::uint64_t>(index)) : index < size() ? index : -1;
+  }
+
   /// Returns false if the row's length overflows. `scratch` is only memory to reuse.
   bool put(const detail::SparseRow<double>& row, std::size_t at, const Sink& sink,
            List<detail::SparseEntry>& scratch) const {
@@ -105,14 +110,18 @@ struct Sparse {
     Index count = 0;
     double squares = 0;
     detail::for_each_entry(row, [&](Index index, double value) {
-      const Index feature = is_packed() ? indices.find(static_cast<std::uint64_t>(index)) : index;
-      if (feature < 0 || feature >= size() || largest[feature] == 0) return;
+      const Index feature = feature_of(index);
+      if (feature < 0 || largest[feature] == 0) return;
       if (how == Scaling::Idf)
         value = value == 1 ? std::numbers::ln2 : std::copysign(std::log1p(std::abs(value)), value);
       const double scaled = how == Scaling::None ? value : value / largest[feature];
       scratch[count++] = {feature, scaled};
       squares += detail::rounded_product(scaled, scaled);
     });
+    const auto by_feature = [](const auto& a, const auto& b) { return a.index < b.index; };
+    if (is_packed() && !std::is_sorted(scratch.data(), scratch.data() + count, by_feature)) {
+      std::sort(scratch.data(), scratch.data() + count, by_feature);
+    }
     const bool divides = has_unit_rows() && squares > 0;
     const double length = std::sqrt(squares);
     for (Index k = 0; k < count; ++k) {
@@ -149,7 +158,9 @@ struct Sparse {
                        [] { return std::string(); });
       row.add_entry(index, amount);
     }
-    detail::sort_last_row(row, "");
+    if (std::adjacent_find(row.columns.begin(), row.columns.end(), std::greater_equal<>()) != row.columns.end()) {
+      detail::sort_last_row(row, "");
+    }
     row.end_row();
     return row.rows()[0];
   }
@@ -158,6 +169,22 @@ struct Sparse {
     thread_local List<detail::SparseEntry> scratch;
     if (!put(row_of(values), 0, sink, scratch)) detail::fail(too_large);
     return true;
+  }
+
+  /// A new index is scaled as if training had seen it in this row alone. A value whose square could overflow is not.
+  void extend(Values values, Room room) {
+    detail::for_each_entry(row_of(values), [&](Index index, double value) {
+      if (value == 0 || std::abs(value) > 1e100) return;
+      if (feature_of(index) < 0 && room.features-- > 0) {
+        for (Index own = indices.size(); own < size(); ++own) indices.add(static_cast<std::uint64_t>(own));
+        indices.add(static_cast<std::uint64_t>(index));
+        largest.push_back(0);
+      }
+      if (const Index feature = feature_of(index); feature >= 0 && largest[feature] == 0) {
+        largest[feature] =
+            how == Scaling::Idf ? static_cast<float>(1 / inverse_document_frequency(1, room.rows)) : std::abs(value);
+      }
+    });
   }
 
   std::string name(const Column& /*column*/, Index feature) const { return to_text(index_of(feature)); }
@@ -173,13 +200,13 @@ struct Sparse {
     archive.numbers("largest", self.largest.data(), size);
     List<std::uint64_t> listed = self.indices.keys();
     archive.list("indices", listed);
-    archive.require(self.is_valid() &&
-                        (listed.empty() || (listed.ssize() == size && listed.back() < limits::features)) &&
-                        std::adjacent_find(listed.begin(), listed.end(), std::greater_equal<>()) == listed.end(),
-                    "the scaling, the magnitudes or the indices are impossible");
     if constexpr (Archive::loading) {
-      for (const std::uint64_t index : listed) self.indices.add(index);
+      for (const std::uint64_t index : listed) {
+        if (index < limits::features) self.indices.add(index);
+      }
     }
+    archive.require(self.is_valid() && (listed.empty() || (listed.ssize() == size && self.indices.size() == size)),
+                    "the scaling, the magnitudes or the indices are impossible");
   }
 
   bool is_valid() const {
@@ -188,20 +215,23 @@ struct Sparse {
   }
 
   std::string export_to(Source& source, Index /*column*/) const {
-    for (Index feature = 0; feature < size(); ++feature) {
-      source.add("scale", largest[feature]);
-      if (is_packed()) source.add("feature_index", index_of(feature));
+    List<std::uint64_t> ascending = indices.keys();
+    std::sort(ascending.begin(), ascending.end());
+    for (const double most : largest) source.add("scale", most);
+    for (const std::uint64_t index : ascending) {
+      source.add("known_index", static_cast<Index>(index));
+      source.add("known_feature", Index{indices.find(index)});
     }
-    source.take_pairs(index_of(size() - 1));
+    source.take_pairs(is_packed() ? static_cast<Index>(ascending.back()) : size() - 1);
     source.define(is_packed()
                       ? R"(
 static inline int feature_of(int index) {
   int low = 0, high = feature_count - 1;
   while (low < high) {
     const int middle = low + (high - low) / 2;
-    if (feature_index[middle] < index) low = middle + 1; else high = middle;
+    if (known_index[middle] < index) low = middle + 1; else high = middle;
   }
-  return feature_index[low] == index ? low : -1;
+  return known_index[low] == index ? known_feature[low] : -1;
 }
 )"
                       : "\nstatic inline int feature_of(int index) { return index < feature_count ? index : -1; }\n");

@@ -112,8 +112,18 @@ struct Text {
   bool encode(Values values, const Column& /*column*/, const Sink& sink) const {
     thread_local Scratch scratch;
     std::string spare;
-    put(scratch, 0, sink, values[0].is_text() || values[0].number() ? values[0].text(spare) : "");
+    put(scratch, 0, sink, text_of(values[0], spare));
     return true;
+  }
+
+  /// A new term counts as having been in one row of training.
+  void extend(Values values, Room room) {
+    thread_local TermFinder finder;
+    std::string spare;
+    finder.room = room.features;
+    finder.find(terms, text_of(values[0], spare));
+    rows_with.resize(terms.size(), 1);
+    find_weights();
   }
 
   std::string name(const Column& column, Index feature) const { return column.name + " has " + terms.name(feature); }
@@ -126,9 +136,9 @@ struct Text {
     archive.list("rows-with", self.rows_with);
     if constexpr (Archive::loading) {
       const auto is_possible = [&](Count count) { return count >= 1 && count <= self.rows; };
-      archive.require(self.size() == self.terms.size() && self.size() <= most_features &&
-                          std::all_of(self.rows_with.begin(), self.rows_with.end(), is_possible),
-                      "the counts do not fit the terms");
+      archive.require(
+          self.size() == self.terms.size() && std::all_of(self.rows_with.begin(), self.rows_with.end(), is_possible),
+          "the counts do not fit the terms");
       self.find_weights();
     }
   }
@@ -144,6 +154,10 @@ struct Text {
     TermFinder finder;
     detail::BitSorter sorter;
   };
+
+  static std::string_view text_of(const ValueView& value, std::string& spare) {
+    return value.is_text() || value.number() ? value.text(spare) : "";
+  }
 
   /// `text` is as a TermFinder takes it.
   template <class... AnyText>

@@ -73,6 +73,18 @@ struct Weighting {
     whitening.apply({unwhitened.data(), rows.size(), width, width}, added);
   }
 
+  /// Follows a column whose features were `first` to before `end`, and that has `count` more. They weigh as much as
+  /// its heaviest. Returns where the model's features get new ones: a compact model takes those it has room for.
+  Span insert_features(Index first, Index end, Index count) {
+    if (weights.empty()) return Span::consecutive(end, count);
+    const double heaviest = first == end ? 1 : *std::max_element(weights.begin() + first, weights.begin() + end);
+    const Index at = compact ? end - std::count(weights.begin(), weights.begin() + end, 0.0) : end;
+    const Index kept = !compact ? count : heaviest == 0 ? 0 : std::clamp<Index>(most_kept - dimension(0), 0, count);
+    std::fill_n(weights.insert(weights.begin() + end, static_cast<std::size_t>(count), 0.0), kept, heaviest);
+    if (whitening.size() > 0 && kept > 0) whitening = whitening.with_features(at, kept);
+    return Span::consecutive(at, kept);
+  }
+
   /// From a sample of the training rows and their classes. Weighted or whitened features have no unit of their own, so
   /// they are given one in which a gamma or a margin means the same on every table.
   template <Rows Source>

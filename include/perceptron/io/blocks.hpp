@@ -2,6 +2,7 @@
 
 // From bytes to blocks of whole records.
 
+#include "../core/parallel.hpp"
 #include "dialect.hpp"
 #include "input.hpp"
 
@@ -44,18 +45,22 @@ class Blocks {
  public:
   static constexpr std::size_t usual_bytes = std::size_t{1} << 20U;
 
-  explicit Blocks(Input input) : input_(std::move(input)) {
+  /// With `promptly`, it never waits for more of a pipe than one record.
+  explicit Blocks(Input input, bool promptly = false)
+      : input_(std::move(input)), prompt_(promptly && input_.bytes() < 0) {
     read(input_.bytes() < 0 ? usual_bytes : std::min(usual_bytes, static_cast<std::size_t>(input_.bytes()) + 1));
+    if (prompt_) take_rest_of_burst();
     refuse_what_is_not_text();
     if (rest_.starts_with(byte_order_mark)) drop(byte_order_mark.size());
     // Old Macs, and Excel on newer ones, end lines with a lone CR.
     const auto count = [&](char c) { return count_of(c, std::string_view(rest_).substr(0, 1 << 16)); };
     ends_with_cr_ = count('\r') > 2 * count('\n') + (more_ ? 1 : 0);
     unify(rest_, 0);
-    while (more_ && end_of_lines(3).second < 3) grow();
+    while (more_ && !prompt_ && end_of_lines(3).second < 3) grow();
   }
 
   const Input& input() const { return input_; }
+  bool is_prompt() const { return prompt_; }
   Count line() const { return next_.line; }
   bool at_end() const { return !more_ && rest_.empty(); }
 
@@ -164,12 +169,30 @@ class Blocks {
   /// Several Blocks may read one file by turns, so each says where it is.
   void read(std::size_t bytes) {
     if (input_.bytes() >= 0) input_.seek(next_.offset + std::ssize(rest_));
-    more_ = input_.read(rest_, bytes);
+    more_ = prompt_ ? input_.read_arrived(rest_, bytes, true) : input_.read(rest_, bytes);
+  }
+
+  /// A file that is written a line at a time should be judged by more than its first line, so it is given a moment.
+  void take_rest_of_burst() {
+#ifdef PERCEPTRON_THREADS
+    if (more_ && rest_.size() < 1 << 14) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+#endif
+    if (more_) more_ = input_.read_arrived(rest_, usual_bytes, false);
+  }
+
+  /// The length of the whole records that have arrived. Blank lines wait for the next, as they might end the file.
+  std::size_t end_of_arrived_records() const {
+    const std::size_t end = end_of_records(rest_, dialect_);
+    if (dialect_.delimiter == '\0' || end == 0) return end;
+    const std::size_t filled = rest_.find_last_not_of(dialect_.delimiter == '\t' ? " \r\n" : " \t\r\n", end - 1);
+    return filled == npos ? 0 : rest_.find('\n', filled) + 1;
   }
 
   /// The length of the whole records in the next `bytes`, or of more if the first is longer.
   std::size_t end_of_first_records(std::size_t bytes) {
+    while (prompt_ && more_ && end_of_arrived_records() == 0) grow();
     for (;; bytes *= 2) {
+      if (prompt_ && more_ && rest_.size() <= bytes) return end_of_arrived_records();
       if (more_ && rest_.size() < bytes) grow(bytes - rest_.size());
       if (!more_ && rest_.size() <= bytes) return rest_.size();
       if (const std::size_t end = end_of_records(std::string_view(rest_).substr(0, bytes), dialect_); end > 0) {
@@ -189,6 +212,7 @@ class Blocks {
   }
 
   Input input_;
+  bool prompt_;
   std::string rest_;
   Extent next_;
   bool more_ = true;

@@ -19,6 +19,8 @@ class CsvParser {
     runs_.resize(description.fields.ssize());
     for (Index j = runs_.ssize() - 1; j >= 0 && !(comma && dialect_.delimiter == ','); --j) {
       const Column& field = description.fields[j];
+      const auto is_this = [j](const auto& copied) { return copied.first == j; };
+      if (std::any_of(description.copied.begin(), description.copied.end(), is_this)) continue;
       if (field.role != Role::Number || field.empty || !field.notation.unit.empty() ||
           field.notation.decimal_comma != comma)
         continue;

@@ -125,6 +125,19 @@ inline std::optional<int> parse_time(std::string_view text) {
   return {certain(c, b, a).day_first, certain(c, a, b).day_first};
 }
 
+/// Text that `parse_date` reads back in one way only; empty for a missing date.
+inline std::string date_text(const std::optional<DateTime>& date) {
+  if (!date) return "";
+  const auto midnight = std::chrono::floor<std::chrono::days>(*date);
+  const std::chrono::year_month_day day(midnight);
+  const std::chrono::hh_mm_ss time(*date - midnight);
+  const auto two = [](Count number) { return to_text(100 + number).substr(1); };
+  const int year = static_cast<int>(day.year());
+  return joined(two(year / 100), two(year % 100), "-", two(static_cast<unsigned>(day.month())), "-",
+                two(static_cast<unsigned>(day.day())), " ", two(time.hours().count()), ":", two(time.minutes().count()),
+                ":", two(time.seconds().count()));
+}
+
 /// A date that was saved as a number: 20240131, or a spreadsheet's count of days, for the years 1950 to 2099.
 inline std::optional<DateTime> date_from_number(double number) {
   constexpr double day_count_of_1970 = 25569;

@@ -13,6 +13,7 @@ class DescribedFile {
         description_(std::make_shared<Description>(describe(blocks, options, purpose, scope))),
         parser_(parser_for(*description_)),
         blank_(blocks.input().name(), description_->schema) {
+    for (const auto& copied : description_->copied) blank_.copied.push_back({copied.second});
     if (description_->problems.empty()) return;
     Table rows = blank_;
     parse(blocks.preview(), rows);  // throws them, with any that these rows have
@@ -42,6 +43,7 @@ class DescribedFile {
     if (shape(chunk) != shape(blank_)) chunk = blank_;
     chunk.source = blank_.source;
     chunk.schema = blank_.schema;
+    chunk.copied = blank_.copied;
     chunk.sparse.width = blank_.sparse.width;
     chunk.clear();
   }

@@ -27,6 +27,8 @@ struct Description {
   /// For each cell of a row, the column that it fills, with the Notation of this file. A cell that is not wanted is
   /// Role::Ignored, and if it is also `empty`, it must be so.
   List<Column> fields{};
+  /// The cells that ReadOptions::with asks for, and their names.
+  List<std::pair<Index, std::string>> copied{};
   NumberForm number_form = NumberForm::Decimal;
   bool labelled = true;
   bool is_later_file = false;

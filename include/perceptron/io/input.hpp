@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -55,6 +56,20 @@ class Input {
       if (text.size() < before + piece) return false;
     }
     return true;
+  }
+
+  /// Appends what has arrived, up to `count` bytes. If it `waits`, that has at least the end of a line. Returns false
+  /// at the end of the input.
+  bool read_arrived(std::string& text, std::size_t count, bool waits) const {
+    for (const std::size_t end = text.size() + count; text.size() < end && stream_->good();) {
+      const std::size_t before = text.size();
+      const std::streamsize arrived = stream_->rdbuf()->in_avail();
+      if (arrived <= 0 && !waits) break;
+      read(text,
+           std::clamp<std::size_t>(static_cast<std::size_t>(std::max<std::streamsize>(arrived, 0)), 1, end - before));
+      waits = waits && text.find('\n', before) == std::string::npos;
+    }
+    return stream_->good();
   }
 
   void seek(Count offset) const {

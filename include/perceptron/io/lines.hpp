@@ -31,6 +31,7 @@ class LinesParser {
       std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(line.size() + 1);
       take(line, byte_order_mark);
+      if (line.ends_with('\r')) line.remove_suffix(1);
       if (description_->labelled && trimmed(line).empty()) continue;
       filler.start_row(number);
       for (int labels = 0; !line.empty(); ++labels) {

@@ -42,17 +42,18 @@ void transfer_options(Archive& archive, OptionsT& options, Scheme& scheme) {
   archive.field("seed", options.seed);
   archive.choice("keep", options.keep, {"last", "average", "pocket", "vote"});
   archive.choice("scheme", scheme, {"joint", "one-vs-rest"});
+  if (archive.version() >= 3) archive.choice("update", options.update, {"fixed", "passive-aggressive"});
 }
 
 template <Real Scalar, class Archive, class Parts>
-void transfer_settings(Archive& archive, Parts& model, bool can_vote) {
+void transfer_settings(Archive& archive, Parts& model, bool dual, bool binary) {
   transfer_fixed(archive, "scalar",
                  std::same_as<Scalar, float>    ? 0
                  : std::same_as<Scalar, double> ? 1
                                                 : 2,
                  {"float", "double", "long-double"});
   transfer_options(archive, model.options, model.scheme);
-  checked<Scalar>(model.options, can_vote);
+  checked<Scalar>(model.options, dual, binary);
 }
 
 template <class Archive, class Weights>
@@ -75,7 +76,7 @@ void transfer_primal(Archive& archive, Trainer& model) {
   using Weights = typename Learnt::Weights;
   if constexpr (!Archive::loading) require_trained(model.has_weights);
   transfer_kind(archive, Weights::binary ? Kind::Perceptron : Kind::Multiclass);
-  transfer_settings<typename Weights::Scalar>(archive, model, false);
+  transfer_settings<typename Weights::Scalar>(archive, model, false, Weights::binary);
   Index planes = model.state.running.count();
   Index dimension = model.state.running.dimension();
   transfer_shape<Weights::classes>(archive, planes, dimension);
@@ -123,11 +124,14 @@ void transfer_kernel(Archive& archive, K& kernel) {
                    static_cast<int>(std::find(matches.begin(), matches.end(), true) - matches.begin()), names);
   }
   const auto parameters = [&]<class Chosen>(Chosen& chosen) {
-    if constexpr (std::same_as<const Chosen, const kernel::Polynomial>) {
-      archive.field("polynomial", chosen.degree, chosen.gamma, chosen.coef0);
-    } else if constexpr (std::same_as<const Chosen, const kernel::Rbf> ||
-                         std::same_as<const Chosen, const kernel::Laplacian>) {
-      archive.field("gamma", chosen.gamma);
+    if constexpr (BuiltInKernel<std::remove_const_t<Chosen>> && requires { chosen.gamma; }) {
+      double gamma = chosen.gamma;
+      if constexpr (requires { chosen.degree; }) {
+        archive.field("polynomial", chosen.degree, gamma, chosen.coef0);
+      } else {
+        archive.field("gamma", gamma);
+      }
+      if constexpr (Archive::loading) chosen.gamma = gamma;
     }
   };
   if constexpr (std::same_as<Plain, kernel::Any>) {
@@ -169,7 +173,7 @@ void transfer_dual(Archive& archive, Contents& model) {
   using Scalar = typename Weights::Scalar;
   if constexpr (!Archive::loading) require_trained(!expansion.empty());
   transfer_kind(archive, Weights::binary ? Kind::Dual : Kind::MulticlassDual);
-  transfer_settings<Scalar>(archive, model, Weights::binary);
+  transfer_settings<Scalar>(archive, model, true, Weights::binary);
   transfer_kernel(archive, model.kernel);
   checked_kernel(model.kernel);
   archive.field("start-bias", model.start_bias);

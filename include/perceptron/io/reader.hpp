@@ -69,9 +69,13 @@ inline Table read_whole(Input input, const ReadOptions& options, Purpose purpose
 class Reader {
  public:
   explicit Reader(Input input, const ReadOptions& options = {})
-      : file_(detail::Blocks(std::move(input)), options, detail::Purpose::Classifier, detail::Scope::FirstRows),
+      : file_(detail::Blocks(std::move(input), options.promptly), options, detail::Purpose::Classifier,
+              detail::Scope::FirstRows),
         threads_(options.threads),
         not_yet_told_(file_.around_rows()) {}
+
+  /// A table with its columns and no rows.
+  const Table& blank() const { return file_.blank(); }
 
   /// Replaces `chunk` with the rows in the next `bytes` or so, and returns false at the end. Each chunk numbers its own
   /// values and classes.
@@ -79,7 +83,7 @@ class Reader {
     file_.reset(chunk);
     chunk.left_out = std::exchange(not_yet_told_, {});
     std::size_t taken = 0;
-    while ((taken < bytes || chunk.size() == 0) &&
+    while (((taken < bytes && !file_.blocks.is_prompt()) || chunk.size() == 0) &&
            file_.blocks.next(block_, std::min(bytes, detail::Blocks::usual_bytes))) {
       file_.parse(block_, chunk);
       taken += block_.text.size() + 4096;
@@ -98,7 +102,11 @@ class Reader {
       left_out += table.left_out;
       return has_rows;
     };
-    detail::read_ahead(chunk, threads_, read, use);
+    if (file_.blocks.is_prompt()) {
+      while (read(chunk)) use(std::as_const(chunk));
+    } else {
+      detail::read_ahead(chunk, threads_, read, use);
+    }
     return left_out;
   }
 

@@ -127,6 +127,8 @@ struct ReadOptions {
   bool labelled = true;             ///< false leaves any labels unread; it needs `like`
   int threads = 1;
   std::vector<std::string> free_text{};  ///< columns to learn from by their words
+  std::vector<std::string> with{};       ///< columns of a later file to copy into Table::copied, as text
+  bool promptly = false;  ///< a Reader gives the rows of a pipe as they arrive, and judges it by the first that do
 
   bool names_columns() const {
     return !label.empty() || !ignore.empty() || !text.empty() || !use.empty() || !free_text.empty();

@@ -17,6 +17,12 @@ struct Categories {
 
 using Dates = List<std::optional<DateTime>>;
 
+/// A column that was only copied, with each cell as the file has it, less its quotes and the blanks around it.
+struct CopiedColumn {
+  std::string name;
+  List<std::string> cells{};
+};
+
 /// The lines of a file that did not become rows.
 struct LeftOut {
   Count notes = 0;             ///< a title or comments above the table
@@ -56,8 +62,9 @@ struct Table {
   List<Categories> category_columns;
   List<Dates> date_columns;
   List<Texts> text_columns;
-  List<int> class_ids;  ///< into schema.classes; empty if the labels were not read
-  List<Count> lines;    ///< where each row starts in the file
+  List<CopiedColumn> copied;  ///< those of ReadOptions::with
+  List<int> class_ids;        ///< into schema.classes; empty if the labels were not read
+  List<Count> lines;          ///< where each row starts in the file
   LeftOut left_out;
   List<Count> unlabelled_lines;
 
@@ -95,6 +102,7 @@ struct Table {
     }
     for (Dates& column : date_columns) column.clear();
     for (Texts& column : text_columns) column.clear();
+    for (CopiedColumn& column : copied) column.cells.clear();
     class_ids.clear();
     lines.clear();
     left_out = {};
@@ -113,6 +121,7 @@ struct Table {
     for (Index j = 0; j < category_columns.ssize(); ++j) {
       category_columns[j].ids.push_back(category_columns[j].spellings.add(other.category_columns[j][row]));
     }
+    for (Index j = 0; j < copied.ssize(); ++j) copied[j].cells.push_back(other.copied[j].cells[row]);
     for (Index j = 0; j < date_columns.ssize(); ++j) date_columns[j].push_back(other.date_columns[j][row]);
     for (Index j = 0; j < text_columns.ssize(); ++j) {
       text_columns[j].add_row();
@@ -139,6 +148,7 @@ struct Table {
     }
     for (Index j = 0; j < date_columns.ssize(); ++j) extend(date_columns[j], other.date_columns[j]);
     for (Index j = 0; j < text_columns.ssize(); ++j) text_columns[j].append(other.text_columns[j]);
+    for (Index j = 0; j < copied.ssize(); ++j) extend(copied[j].cells, other.copied[j].cells);
 
     const Index start = sparse.values.ssize();
     schema.width = std::max(schema.width, other.schema.width);

@@ -26,11 +26,15 @@ class TableFiller {
     for (Categories& column : table_.category_columns) column.ids.push_back(-1);
     for (Dates& column : table_.date_columns) column.emplace_back();
     for (Texts& column : table_.text_columns) column.add_row();
+    for (CopiedColumn& column : table_.copied) column.cells.emplace_back();
     return numbers_ = dense.values.data() + dense.height * dense.width;
   }
 
   /// Cell j of the row. In a label, quotes make a class of what would be missing, as R writes "NA" for North America.
   void put(Index j, std::string_view cell, bool quoted) {
+    for (Index c = 0; c < table_.copied.ssize(); ++c) {
+      if (description_.copied[c].first == j) table_.copied[c].cells.back() += cell;
+    }
     const Column& field = description_.fields[j];
     if (field.role == Role::Category) {
       Categories& column = table_.category_columns[field.slot];
@@ -88,6 +92,7 @@ class TableFiller {
     for (Categories& column : table_.category_columns) column.ids.pop_back();
     for (Dates& column : table_.date_columns) column.pop_back();
     for (Texts& column : table_.text_columns) column.drop_last_row();
+    for (CopiedColumn& column : table_.copied) column.cells.pop_back();
     table_.unlabelled_lines.push_back(line_);
     ++table_.left_out.unlabelled;
   }

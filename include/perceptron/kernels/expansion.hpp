@@ -57,6 +57,39 @@ class Expansion {
     panels_.reset();
   }
 
+  /// Replaces support row j, or adds one if j is their number. Its coefficients are then 0.
+  template <class Row>
+  void set_row(Index j, const Row& x) {
+    std::visit([&](auto& store) { store.set_row(j, x); }, store_);
+    if (j == planes.dimension()) planes.insert_features(j, 1);
+    for (Index k = 0; k < planes.count(); ++k) planes.normal(k)[j] = 0;
+    if (Panels* panels = panels_.if_ready()) {
+      panels->resize(blocks_of(planes.dimension(), panel_width));
+      (*panels)[j / panel_width] = panel_from(j - j % panel_width);
+    }
+  }
+
+  /// Puts features that are 0 in every support row before feature `at`.
+  void insert_features(Index at, Index count) {
+    std::visit([&](auto& store) { store.insert_columns(at, count); }, store_);
+    panels_.reset();
+  }
+
+  /// Replaces a vote by the mean of its voters, each weighted by its votes.
+  void average_voters() {
+    if (voters.empty()) return;
+    Score total = 0;
+    for (const Voter<Scalar>& voter : voters) total += static_cast<Score>(voter.votes);
+    planes = {1, planes.dimension()};
+    Score left = total;
+    for (const Voter<Scalar>& voter : voters) {
+      if (voter.row >= 0) planes.normal(0)[voter.row] += static_cast<Scalar>(voter.step * left / total);
+      planes.bias[0] += static_cast<Scalar>(voter.bias * static_cast<Score>(voter.votes) / total);
+      left -= static_cast<Score>(voter.votes);
+    }
+    voters.clear();
+  }
+
   const auto& store() const { return store_; }
   bool empty() const { return !has_rows_; }
   Index dimension() const {
@@ -122,17 +155,23 @@ class Expansion {
  private:
   using AnyStore = std::variant<DenseStore<Scalar>, SparseStore<Scalar>>;
 
+  using Panels = List<std::shared_ptr<const DensePanel<Scalar>>>;
+
+  std::shared_ptr<const DensePanel<Scalar>> panel_from(Index first) const {
+    const DenseRows<Scalar> rows = std::get<0>(store_).rows();
+    const auto panel = std::make_shared<DensePanel<Scalar>>(rows.width);
+    for (Index j = first; j < std::min(first + panel_width, rows.size()); ++j) panel->set(j - first, rows[j]);
+    return panel;
+  }
+
   /// A lone query would leave most lanes empty, so each lane is a support row instead. The kernel values are the same.
   template <class Row>
   void decide_by_panels(const K& kernel, const Row& x, Score* scores) const {
     const DenseRows<Scalar> rows = std::get<0>(store_).rows();
-    const List<DensePanel<Scalar>>& panels = *panels_.get([&] {
-      List<DensePanel<Scalar>> all;
-      for (Index j = 0; j < rows.size(); ++j) {
-        if (j % panel_width == 0) all.emplace_back(rows.width);
-        all.back().set(j % panel_width, rows[j]);
-      }
-      return std::make_shared<const List<DensePanel<Scalar>>>(std::move(all));
+    const Panels& panels = panels_.get([&] {
+      Panels all;
+      for (Index first = 0; first < rows.size(); first += panel_width) all.push_back(panel_from(first));
+      return all;
     });
     thread_local DenseStore<Scalar> query;
     thread_local List<Scalar> values;
@@ -141,7 +180,7 @@ class Expansion {
     query.push_back(x);
     values.resize(panels.ssize() * panel_width);
     for (Index p = 0; p < panels.ssize(); ++p) {
-      for_each_built_in(kernel, panels[p], query.rows(), Span::consecutive(0, 1), panel_width,
+      for_each_built_in(kernel, *panels[p], query.rows(), Span::consecutive(0, 1), panel_width,
                         [&](Index /*at*/, const PanelValues<Scalar>& some) {
                           std::copy_n(some.data(), panel_width, values.data() + p * panel_width);
                         });
@@ -208,7 +247,7 @@ class Expansion {
   }
 
   AnyStore store_;
-  Lazy<std::shared_ptr<const List<DensePanel<Scalar>>>> panels_;  ///< of dense support rows
+  Lazy<Panels> panels_;  ///< of dense support rows
   ResetOnMove has_rows_;
   Scores (*score_)(const Expansion&, const K&, const AnyStore&) = nullptr;
 };

@@ -28,6 +28,21 @@ void decay(Values& distances, double gamma) {
 /// `measure` says of which, and `apply` turns an array of those into kernel values.
 namespace kernel {
 
+/// A `double` that is 1 by default, and knows whether it was given. If it was not, a Classifier finds a better one.
+class Gamma {
+ public:
+  constexpr Gamma() = default;
+  // NOLINTBEGIN(google-explicit-constructor): it is written and read as a number.
+  constexpr Gamma(double value) : value_(value), given_(true) {}
+  constexpr operator double() const { return value_; }
+  // NOLINTEND(google-explicit-constructor)
+  constexpr bool given() const { return given_; }
+
+ private:
+  double value_ = 1;
+  bool given_ = false;
+};
+
 /// x . z
 struct Linear {
   static constexpr detail::Measure measure() { return detail::Measure::Product; }
@@ -40,7 +55,7 @@ struct Linear {
 /// (gamma x . z + coef0) ^ degree
 struct Polynomial {
   int degree = 2;    ///< 1 to 64
-  double gamma = 1;  ///< > 0
+  Gamma gamma{};     ///< > 0
   double coef0 = 1;  ///< finite
 
   static constexpr detail::Measure measure() { return detail::Measure::Product; }
@@ -61,7 +76,7 @@ struct Polynomial {
 
 /// exp(-gamma |x - z|^2)
 struct Rbf {
-  double gamma = 1;  ///< > 0
+  Gamma gamma{};  ///< > 0
 
   static constexpr detail::Measure measure() { return detail::Measure::SquaredDistance; }
   void check() const { detail::check_gamma(gamma); }
@@ -74,7 +89,7 @@ struct Rbf {
 
 /// exp(-gamma sum |x_j - z_j|). It suits tables, whose columns each have a meaning of their own.
 struct Laplacian {
-  double gamma = 1;  ///< > 0
+  Gamma gamma{};  ///< > 0
 
   static constexpr detail::Measure measure() { return detail::Measure::AbsoluteDistance; }
   void check() const { detail::check_gamma(gamma); }

@@ -51,6 +51,16 @@ class Whitening {
   Index size() const { return triangle_.rows(); }
   const Square& triangle() const { return triangle_; }
 
+  /// The same map with more features before feature `at`, which it leaves as they are.
+  Whitening with_features(Index at, Index count) const {
+    Square wider = Square::Identity(size() + count, size() + count);
+    const auto place = [&](Index i) { return i < at ? i : i + count; };
+    for (Index i = 0; i < size(); ++i) {
+      for (Index j = 0; j <= i; ++j) wider(place(i), place(j)) = triangle_(i, j);
+    }
+    return Whitening(std::move(wider));
+  }
+
   /// Writes T x for each row x, one after another.
   void apply(const DenseRows<float>& rows, float* results) const {
     for (Index first = 0; first < size(); first += panel_width) {

@@ -5,6 +5,7 @@
 #include "moves.hpp"
 #include "order.hpp"
 #include "overflow.hpp"
+#include "passive_aggressive.hpp"
 #include "update.hpp"
 
 namespace perceptron::detail {
@@ -47,6 +48,17 @@ struct State {
   State(Index planes, Index dimension, Keep keep) : running(planes, dimension), history(planes) {
     if (keep == Keep::Average) timed_updates = {planes, dimension};
     if (keep == Keep::Pocket) pocket = {planes, dimension};
+  }
+
+  /// Replaces the moves' steps by passive-aggressive ones of at most `most`.
+  template <class Row>
+  [[gnu::noinline]] void fit_steps_to_row(Moves<Classes>& moves, const Row& x, Scalar most, const Options& options,
+                                          bool joint) const {
+    const Score gain = gain_of_a_step<Scalar>(x, options.fit_bias);
+    if (!is_finite(gain)) fail_overflow("a row's squared length");
+    passive_aggressive(
+        moves, joint, [&](Index k) { return running.score(k, x); }, gain, margin_of(options),
+        static_cast<double>(most));
   }
 
   /// Makes the moves, at a visit that comes after `visits` others of the current run. An overflow changes nothing.
@@ -116,6 +128,24 @@ struct State {
     const auto take_planes = [&](const auto&... planes) { ((take(planes.weights), take(planes.bias)), ...); };
     take_planes(running, timed_updates, pocket);
     return finite;
+  }
+
+  /// Puts features of weight 0 before feature `at`.
+  void insert_features(Keep keep, Index at, Index count) {
+    running.insert_features(at, count);
+    if (keep == Keep::Average) timed_updates.insert_features(at, count);
+    if (keep == Keep::Pocket) pocket.insert_features(at, count);
+  }
+
+  /// Adds planes as if they had been there from the start, and never moved.
+  void add_planes(Keep keep, bool joint, Index count) {
+    const Weights first = kept(keep).of_a_new_class(joint);
+    running.add_planes(first, count);
+    if (keep == Keep::Average) timed_updates.add_planes({1, first.dimension()}, count);
+    if (keep == Keep::Pocket) pocket.add_planes(first, count);
+    History past = history[0];
+    past.last_update = 0;
+    history.resize(running.count(), past);
   }
 
   /// Copies `count` planes of `other` with their past, from its `from` to our `to`.

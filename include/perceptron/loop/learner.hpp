@@ -54,7 +54,12 @@ class Learner {
 
   /// Mends the mistake just found. Returns how many updates that was: one-vs-rest counts one for each plane.
   Count mend(Index row, Count visits_before) {
-    const auto step = step_of<Scalar>(task_.options, task_.targets.weight(row));
+    auto step = step_of<Scalar>(task_.options, task_.targets.weight(row));
+    if constexpr (!std::same_as<decltype(form_.direction(row)), UnitRow<Scalar>>) {
+      if (task_.options.update == Update::PassiveAggressive) [[unlikely]] {
+        state_.fit_steps_to_row(moves_, form_.direction(row), std::exchange(step, 1), task_.options, task_.rule.joint);
+      }
+    }
     state_.mend(moves_, form_.direction(row), step, visits_before,
                 {task_.options, task_.rule.joint, task_.may_overflow});
     for (const auto& [plane, steps] : moves_) finder_.moved(plane, row, static_cast<Scalar>(steps) * step);

@@ -10,16 +10,18 @@ class Moves {
  public:
   struct Move {
     Index plane;
-    int steps;
+    double steps;
   };
 
   explicit Moves(Index planes) : moves_(planes) {}
 
   void clear() { size_ = 0; }
-  void add(Index plane, int steps) { moves_[size_++] = {plane, steps}; }
+  void add(Index plane, int steps) { moves_[size_++] = {plane, static_cast<double>(steps)}; }
 
   bool empty() const { return size_ == 0; }
   Index size() const { return size_; }
+  Move* begin() { return moves_.data(); }
+  Move* end() { return begin() + size(); }
   const Move* begin() const { return moves_.data(); }
   const Move* end() const { return begin() + size(); }
 

@@ -20,6 +20,12 @@ enum class Keep {
   Vote,     ///< all of them, voting by how long each lasted (DualPerceptron only)
 };
 
+/// How large an update is.
+enum class Update {
+  Fixed,              ///< the learning rate
+  PassiveAggressive,  ///< the smallest that gives the row its margin, but at most that rate (primal models only)
+};
+
 enum class Multiclass {
   Joint,      ///< add the row to its class and subtract it from the best rival
   OneVsRest,  ///< one binary perceptron for each class
@@ -36,14 +42,20 @@ struct Options {
   int threads = 1;  ///< >= 1; never changes a result
   std::size_t gram_budget = std::size_t{1}
                             << 31U;  ///< bytes of kernel values that a dual model may keep while it trains
+  Update update = Update::Fixed;     ///< the passive-aggressive one takes an `update_margin` of 0 as 1
 
   bool operator==(const Options&) const = default;
 };
 
 namespace detail {
 
+/// The margin that an update aims at. Without one, a passive-aggressive step would always be 0.
+inline double margin_of(const Options& options) {
+  return options.update == Update::PassiveAggressive && options.update_margin == 0 ? 1 : options.update_margin;
+}
+
 template <Real Scalar>
-const Options& checked(const Options& options, bool can_vote = false) {
+const Options& checked(const Options& options, bool dual, bool binary) {
   if (!is_positive(options.learning_rate) || !is_positive(static_cast<Scalar>(options.learning_rate))) {
     fail("learning_rate must be finite and > 0 in the model's scalar type");
   }
@@ -51,7 +63,11 @@ const Options& checked(const Options& options, bool can_vote = false) {
   if (options.threads < 1) fail("threads must be >= 1, but is ", options.threads);
   if (options.order < Order::Cyclic || options.order > Order::RandomMistake) fail("order is not one of Order's values");
   if (options.keep < Keep::Last || options.keep > Keep::Vote) fail("keep is not one of Keep's values");
-  if (options.keep == Keep::Vote && !can_vote) fail("Keep::Vote needs the binary dual model; use Keep::Average here");
+  if (options.keep == Keep::Vote && !(dual && binary))
+    fail("Keep::Vote needs the binary dual model; use Keep::Average here");
+  if (options.update != Update::Fixed && (dual || options.update != Update::PassiveAggressive)) {
+    fail("update must be Update::Fixed or, for a primal model, Update::PassiveAggressive");
+  }
   return options;
 }
 

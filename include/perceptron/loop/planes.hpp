@@ -70,6 +70,35 @@ struct Planes {
     bias.segment(to, count) = other.bias.segment(from, count);
   }
 
+  /// Puts features of weight 0 before feature `at`. The memory is extended where it lies, so at the end that is quick.
+  void insert_features(Index at, Index added) requires(Dim == Eigen::Dynamic && Layout == Eigen::ColMajor) {
+    const Index before = weights.size();
+    weights.conservativeResize(weights.rows() + (binary ? added : 0), weights.cols() + (binary ? 0 : added));
+    Scalar* const gap = weights.data() + at * count();
+    std::copy_backward(gap, weights.data() + before, weights.data() + weights.size());
+    std::fill_n(gap, added * count(), Scalar{0});
+  }
+
+  /// One plane that is never above all of these, and so changes no prediction: their mean. Joint planes add up to 0.
+  Planes of_a_new_class(bool joint) const requires(!binary) {
+    Planes mean(1, dimension());
+    for (Index k = 0; k < count() && !joint; ++k) {
+      mean.weights += weights.row(k) / static_cast<Scalar>(count());
+      mean.bias[0] += bias[k] / static_cast<Scalar>(count());
+    }
+    return mean;
+  }
+
+  /// Adds copies of one plane.
+  void add_planes(const Planes& one, Index copies) requires(!binary) {
+    weights.conservativeResize(count() + copies, dimension());
+    bias.conservativeResize(weights.rows());
+    for (Index k = count() - copies; k < count(); ++k) {
+      weights.row(k) = one.weights;
+      bias[k] = one.bias[0];
+    }
+  }
+
  private:
   void clear() {
     std::fill_n(weights.data(), weights.size(), Scalar{0});

@@ -15,14 +15,23 @@ int predicted_label(const Scores& scores) {
   return 2 * static_cast<int>(std::signbit(0 - scores.coeff(0))) - 1;  // score > 0 would become a branch
 }
 
+/// The same counted from 0, so that the signs -1 and +1 are the classes 0 and 1.
+template <class Scores>
+int predicted_class(const Scores& scores) {
+  return std::max(predicted_label(scores), 0);
+}
+
 struct Rule {
   double margin = 0;
   bool joint = false;
   /// The label of the first plane: +1 in a binary model, and a class in a multiclass one.
   int first_class = 1;
 
+  /// A passive-aggressive step lands on the margin only up to rounding, so a row that near it is no mistake.
+  template <Real Scalar>
   static Rule of(bool binary, Multiclass scheme, const Options& options) {
-    return {options.update_margin, !binary && scheme == Multiclass::Joint, binary ? 1 : 0};
+    const double share = options.update == Update::Fixed ? 1 : std::same_as<Scalar, float> ? 1 - 0x1p-12 : 1 - 0x1p-32;
+    return {margin_of(options) * share, !binary && scheme == Multiclass::Joint, binary ? 1 : 0};
   }
 
   /// The plane of a label. There may be none of that number.

@@ -109,12 +109,16 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
   /// stays.
   friend const Contents& contents_of(const KernelModel& model) { return model.contents_; }
   friend void replace_contents(KernelModel& model, Contents contents) {
-    Contents& own = model.contents_;
+    Contents& own = contents_to_change(model);
     if constexpr (BuiltInKernel<K>) own.kernel = contents.kernel;
     std::tie(own.options, own.scheme, own.start_bias, own.training_rows) =
         std::tie(contents.options, contents.scheme, contents.start_bias, contents.training_rows);
     own.expansion = std::move(contents.expansion);
+  }
+  /// For a small change to a large model, which is to be made at once.
+  friend Contents& contents_to_change(KernelModel& model) {
     model.alpha_.reset();
+    return model.contents_;
   }
 
   /// `decision` for the library's own use: the row has the right dimension, and the caller has room for the scores.
@@ -131,7 +135,7 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
 
  protected:
   KernelModel(const K& kernel, const Options& options, Multiclass scheme, Scalar start_bias)
-      : contents_{checked_kernel(kernel), checked<Scalar>(options, binary), scheme, start_bias} {
+      : contents_{checked_kernel(kernel), checked<Scalar>(options, true, binary), scheme, start_bias} {
     if (!is_finite(start_bias)) fail("the starting bias must be finite");
   }
 
@@ -198,7 +202,8 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
     const Score visits = static_cast<Score>(epoch_limit(policy)) * static_cast<Score>(rows.size());
     const bool may_overflow = Growth<Scalar>(contents_.options, targets.heaviest(), 1, 1)
                                   .may_overflow(std::abs(contents_.start_bias), visits);
-    const Task task{contents_.options, targets, Rule::of(binary, contents_.scheme, contents_.options), may_overflow};
+    const Task task{contents_.options, targets, Rule::of<Scalar>(binary, contents_.scheme, contents_.options),
+                    may_overflow};
 
     Report report;
     List<Voter<Scalar>> voters;

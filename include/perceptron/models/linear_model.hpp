@@ -27,8 +27,8 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   }
 
   /// Visits one row, and returns whether it caused an update.
-  template <RowLike X = std::initializer_list<Scalar>, std::integral Label = int>
-  bool learn(const X& x, Label label) {
+  template <RowLike X = std::initializer_list<Scalar>, Label Given = int>
+  bool learn(const X& x, Given label) {
     if (options().keep == Keep::Pocket) {
       fail("learn has no training set to judge a pocket on: use partial_fit or Keep::Average");
     }
@@ -76,10 +76,13 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   /// The model as a plain value, for the library's own files, streams and MPI. Those work on a copy, and put it back
   /// whole.
   friend const Trainer& contents_of(const LinearModel& model) { return model.trainer_; }
-  friend void replace_contents(LinearModel& model, Trainer trainer) {
-    model.trainer_ = std::move(trainer);
+  friend void replace_contents(LinearModel& model, Trainer trainer) { contents_to_change(model) = std::move(trainer); }
+  /// For a small change to a large model, which is to be made at once.
+  friend Trainer& contents_to_change(LinearModel& model) {
     model.kept_.reset();
+    return model.trainer_;
   }
+
   /// `decision` for the library's own use: the row has the right dimension, and the caller has room for the scores.
   template <class Row>
   friend void write_scores(const LinearModel& model, const Row& x, Score* scores) {
@@ -90,7 +93,8 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
  protected:
   using Weights = typename Trainer::Weights;
 
-  LinearModel(const Options& options, Multiclass scheme) : trainer_{checked<Scalar>(options), scheme} {}
+  LinearModel(const Options& options, Multiclass scheme)
+      : trainer_{checked<Scalar>(options, false, Trainer::binary), scheme} {}
 
   /// Sets where `fit` starts. Planes without weights mean zeros, in the shape given.
   void start_from(Weights start, Index planes, Index dimension) {

@@ -29,6 +29,9 @@ class MulticlassPerceptron : public detail::LinearModel<Scalar, Eigen::Dynamic, 
     this->start_from({}, shape.classes, shape.dimension);
   }
 
+  /// Adds classes and features after those that it has. No prediction changes until it learns about them.
+  void grow(Shape shape) { contents_to_change(*this).grow(shape.classes, shape.dimension); }
+
   /// K, or 0 before it is known.
   Index classes() const { return this->planes(); }
   using Base::scheme;

@@ -28,6 +28,9 @@ class Perceptron : public detail::LinearModel<Scalar, 1, Dim> {
       this->start_from(std::move(start), 1, w.size());
     });
   }
+
+  /// Adds features of weight 0 after those that it has, up to this many in all. What it has learnt stays.
+  void grow(Index dimension) requires(Dim == Eigen::Dynamic) { contents_to_change(*this).grow(1, dimension); }
 };
 
 }  // namespace perceptron

@@ -6,6 +6,7 @@
 #include "../core/reset_on_move.hpp"
 #include "../loop/run.hpp"
 #include "predict.hpp"
+#include "trainable.hpp"
 
 namespace perceptron::detail {
 
@@ -55,7 +56,7 @@ struct PrimalTrainer {
 
   Index planes() const { return has_weights ? state.running.count() : Index{binary}; }
   Index dimension() const { return has_weights ? state.running.dimension() : std::max(Dim, 0); }
-  Rule rule() const { return Rule::of(binary, scheme, options); }
+  Rule rule() const { return Rule::of<Scalar>(binary, scheme, options); }
 
   /// Where `fit` starts, in this shape unless the constructor fixed one.
   Learnt starting_state(Index plane_count, Index features) const {
@@ -102,6 +103,31 @@ struct PrimalTrainer {
     const bool mistake = visit(first, x, label);
     set(std::move(first));
     return mistake;
+  }
+
+  /// Adds planes and features at the end, up to this shape.
+  void grow(Index plane_count, Index features) {
+    require_trained(has_weights);
+    if (plane_count < planes()) fail("a model cannot shrink, and this one has ", planes(), " classes");
+    if (features < dimension()) fail("a model cannot shrink, and this one has ", dimension(), " features");
+    if (plane_count > limits::classes) fail("there are ", plane_count, " classes; the limit is ", limits::classes);
+    require_shape(plane_count, features);
+    if constexpr (!binary) {
+      if (plane_count > planes()) state.add_planes(options.keep, rule().joint, plane_count - planes());
+    }
+    if (binary && declared) start.insert_features(dimension(), features - dimension());
+    state.insert_features(options.keep, dimension(), features - dimension());
+  }
+
+  /// A trainer that has only these weights, and goes on from them.
+  static PrimalTrainer with_weights(Weights weights, Options options, Multiclass scheme) {
+    options.keep = Keep::Last;
+    Learnt learnt(weights.count(), 0, Keep::Last);
+    learnt.running = std::move(weights);
+    learnt.measure();
+    PrimalTrainer trainer{options, scheme};
+    trainer.set(std::move(learnt));
+    return trainer;
   }
 
   /// Trains on `rows` rows that no one run can see, because they come from a stream or lie on other machines. It starts
@@ -160,7 +186,7 @@ struct PrimalTrainer {
   void require_class(int label) const {
     if (!binary && label >= planes()) {
       fail("label ", label, " is not one of the model's ", planes(),
-           " classes: give a larger Shape to the constructor");
+           " classes: give a larger Shape to the constructor, or to grow");
     }
   }
 
@@ -168,11 +194,13 @@ struct PrimalTrainer {
   bool visit(Learnt& learnt, const Row& x, int label) const {
     const Growth<Scalar> growth(options, 1, checked_length<Scalar>(x, -1), x.size());
     Moves<Classes> moves(learnt.running.count());
-    const bool mistake =
-        rule().judge(label, scores_to_compare(learnt.running, x, label * options.update_margin), moves);
+    const bool mistake = rule().judge(label, scores_to_compare(learnt.running, x, label * rule().margin), moves);
     if (mistake) {
-      learnt.mend(moves, x, step_of<Scalar>(options, 1), 0,
-                  {options, rule().joint, growth.may_overflow(learnt.weight_bound, 1)});
+      auto step = step_of<Scalar>(options, 1);
+      if (options.update == Update::PassiveAggressive) {
+        learnt.fit_steps_to_row(moves, x, std::exchange(step, 1), options, rule().joint);
+      }
+      learnt.mend(moves, x, step, 0, {options, rule().joint, growth.may_overflow(learnt.weight_bound, 1)});
       learnt.weight_bound = growth.bound_after(learnt.weight_bound, 1);
     }
     for (History& history : learnt.history) ++history.visits;

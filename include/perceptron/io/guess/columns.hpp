@@ -93,14 +93,8 @@ class ColumnFinder {
 
   List<Asked> follow_options() {
     NameIndex index(names_);
-    const auto column = [&](const std::string& given) {  // A name wins over a number.
-      const Index named = index.find(given);
-      const Index j = named >= 0 ? named : parse_number<Index>(given).value_or(0) - 1;
-      if (j < first_ || j >= fields_.ssize()) {
-        fail(source_, " has no column ", shown(given), ": give a number from ", first_ + 1, " to ", fields_.ssize(),
-             layout_.header ? ", or one of " + shown_list(names_) : "");
-      }
-      return j;
+    const auto column = [&](const std::string& given) {
+      return column_given(given, index, first_, fields_.ssize(), layout_.header, source_);
     };
     List<Asked> asked(fields_.size());
     for (const std::string& name : options_.use) asked[column(name)] = Asked::ToBeUsed;

@@ -49,7 +49,9 @@ inline Description describe_table(Blocks& blocks, Layout table, const ReadOption
   tallies.finish(layout, options.labelled);  // Every row that is to be predicted gets its answer.
   if (tallies.columns[0].cells == 0 && whole && (options.labelled || head.text.find_first_not_of(" \r\n") == npos)) {
     if (!options.like) fail(input.name(), " has no rows");
-    return {.layout = layout, .schema = *options.like, .labelled = true};
+    Description empty{.layout = layout, .schema = *options.like, .labelled = true};
+    for (const std::string& name : options.with) empty.copied.emplace_back(-1, name);
+    return empty;
   }
 
   const double share =
@@ -72,6 +74,7 @@ inline void check(const ReadOptions& options) {
   if (options.threads < 1) fail("threads must be >= 1, but is ", options.threads);
   if (options.decimal_comma && options.decimal_point) fail("the decimal mark cannot be both a comma and a point");
   if (!options.labelled && !options.like) fail("reading without labels needs `like`, the training file's schema");
+  if (!options.with.empty() && !options.like) fail("`with` needs `like`, the training file's schema");
 }
 
 /// Works out a file's layout and the kind of each column, and leaves `blocks` at its first row.
@@ -88,7 +91,7 @@ inline Description describe(Blocks& blocks, const ReadOptions& options, Purpose 
     return describe_table(blocks, format == Format::Arff ? read_arff_header(blocks) : find_layout(blocks, options),
                           options, purpose, scope);
   }
-  if (options.names_columns()) {
+  if (options.names_columns() || (svmlight && !options.with.empty())) {
     fail(blocks.input().name(), " is in ", svmlight ? "svmlight" : "fastText's",
          " format, which has no columns to choose among");
   }

@@ -90,6 +90,7 @@ inline Description describe_lines(Blocks& blocks, Format format, const ReadOptio
   if (format == Format::Lines && (options.header ? *options.header : has_name()))
     blocks.skip_to_line(blocks.line() + 1);
   description.fields = {description.schema.features()[0], {"label", Role::Label}};
+  find_copied(description, {description.fields[0].name}, options, source);
   return description;
 }
 

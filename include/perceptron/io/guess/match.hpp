@@ -14,6 +14,8 @@ class NameIndex {
     for (Index j = names.ssize() - 1; j >= 0; --j) exact_.add(names[j], j);
   }
 
+  const List<std::string>& names() const { return names_; }
+
   /// The first column of this name that has not been taken, or -1.
   Index find(std::string_view name) {
     if (const Index j = exact_.first(name, taken_); j >= 0) return j;
@@ -181,6 +183,28 @@ inline bool cannot_be_labels(const Tally& tally, const Vocabulary& classes) {
          !any_class([](std::optional<double> number) { return number.has_value(); });  // 0 and -1 are stand-ins
 }
 
+/// The column that is given by name, or else by its number from 1, among those from `first` to before `end`.
+inline Index column_given(const std::string& given, NameIndex& index, Index first, Index end, bool has_names,
+                          std::string_view source) {
+  const Index named = index.find(given);
+  const Index j = named >= 0 ? named : parse_number<Index>(given).value_or(0) - 1;
+  if (j < first || j >= end) {
+    fail(source, " has no column ", shown(given), ": give a number from ", first + 1, " to ", end,
+         has_names ? ", or one of " + shown_list(index.names()) : "");
+  }
+  return j;
+}
+
+inline void find_copied(Description& description, const List<std::string>& names, const ReadOptions& options,
+                        std::string_view source) {
+  description.copied.clear();
+  NameIndex index(names);
+  for (const std::string& given : options.with) {
+    const Index j = column_given(given, index, 0, names.ssize(), true, source);
+    description.copied.emplace_back(j, names[j]);
+  }
+}
+
 /// Fills in the schema and the fields of a later file.
 inline void match_columns(Description& description, const List<Tally>& tallies, const ReadOptions& options,
                           const Schema& like, std::string_view source) {
@@ -228,6 +252,12 @@ inline void match_columns(Description& description, const List<Tally>& tallies, 
   }
   if (!description.problems.empty()) fail_with(description.problems);
   settle_notations(description.fields, tallies, options);
+
+  List<std::string> names = layout.names;  // Without a header, the columns have their names from training.
+  for (Index c = 0; c < places.ssize() && !layout.header; ++c) {
+    if (places[c] >= 0) names[places[c]] = like.columns[c].name;
+  }
+  find_copied(description, with_default_names(names), options, source);
 }
 
 }  // namespace perceptron::detail
