@@ -54,6 +54,16 @@ TEMPLATE_TEST_CASE("joint weights are the plain loop's on near ties", "", float,
   CHECK(ran(Filter::Tile));
 }
 
+TEST_CASE("sparse rows against very many planes get the plain scores") {
+  AT_EVERY_WIDTH;
+  const Sample<double> data(1, 140, 1100, 131);
+  const PlainLoop plain(data, 131, {}, 1);
+  pc::MulticlassPerceptron<double> model;
+  model.fit(data.sparse(), pc::stop::MaxEpochs{1});
+  CHECK(values(planes_of(model)) == values(plain.planes));
+  CHECK(model.decision_batch(data.sparse())(7, 130) == plain.score(130, 7));
+}
+
 TEMPLATE_TEST_CASE("passive-aggressive weights are the plain loop's, by fit and by learn", "", float, double) {
   AT_EVERY_WIDTH;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {

@@ -54,7 +54,7 @@ inline Index rows_ahead(RowShape shape) {
 template <Rows Source, class Weights>
 Prefetching prefetching(const Source& rows, const Weights& planes) {
   const auto weight_bytes = static_cast<double>(planes.weights.size()) * sizeof(typename Weights::Scalar);
-  return {Source::sparse ? 4 : rows_ahead(RowShape::of(rows)), weight_bytes > near_cache};
+  return {Source::sparse ? 6 : rows_ahead(RowShape::of(rows)), weight_bytes > near_cache};
 }
 
 inline bool lengths(Index dimension) { return dimension >= wide_row && !filters_off.has(Filter::Lengths); }
@@ -95,15 +95,17 @@ inline AnchorTuning anchor_tuning(RowShape shape, Count epochs) {
           .headroom = 1.1};
 }
 
-/// On shorter rows, adding up a tile's lanes costs more than its products. Prediction has no planes to round again, and
-/// gains from two thirds of the length, once there are enough rows to pay for rounding them the first time.
+/// On shorter rows, adding up a tile's lanes costs more than its products, though less so for many planes. Prediction
+/// has no planes to round again, and gains from two thirds of the length, once there are enough rows to pay for
+/// rounding them the first time.
 template <Real Scalar>
-bool tile(Index dimension) {
-  return sizeof(Scalar) <= 8 && dimension >= std::max(32, 3 * simd::width / 2) && !filters_off.has(Filter::Tile);
+bool tile(Index planes, Index dimension) {
+  const int shortest = std::min(std::max(32, 3 * simd::width / 2), planes >= 32 ? 40 : planes >= 12 ? 72 : 96);
+  return sizeof(Scalar) <= 8 && dimension >= shortest && !filters_off.has(Filter::Tile);
 }
 template <Real Scalar>
-bool tile_to_predict(Index rows, Index dimension) {
-  return rows >= 8 && tile<Scalar>(3 * dimension / 2);
+bool tile_to_predict(Index rows, Index planes, Index dimension) {
+  return rows >= 8 && tile<Scalar>(planes, 3 * dimension / 2);
 }
 
 /// Rows a task: enough to be worth handing to a thread, few enough that a repacked block stays in cache.

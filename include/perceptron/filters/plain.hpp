@@ -56,6 +56,9 @@ class PlainFinder {
     if (span.list != nullptr && prefetching_.rows_ahead < span.size) {
       prefetch_row(rows_, span[prefetching_.rows_ahead]);
       simd::prefetch(task_.targets.labels() + span[prefetching_.rows_ahead]);
+      if constexpr (requires { rows_.starts; }) {  // Asking for a sparse row reads where it starts.
+        simd::prefetch(rows_.starts + span[std::min(2 * prefetching_.rows_ahead, span.size - 1)]);
+      }
     }
     return 0;
   }

@@ -201,7 +201,7 @@ class Expansion {
       for (Index i = first; i < first + count; ++i) {
         std::visit([&](const auto& store) { panel.push_back(store.rows()[i]); }, queries);
       }
-      const List<QuerySums> sums = self.voters.empty() ? self.sum(panel, rows) : self.vote(panel, rows);
+      const List<QuerySums> sums = Classes != 1 || self.voters.empty() ? self.sum(panel, rows) : self.vote(panel, rows);
       for (Index k = 0; k < scores.cols(); ++k) {
         for (Index i = 0; i < count; ++i) {
           if (!is_finite(sums[k][i])) fail_kernel_value();

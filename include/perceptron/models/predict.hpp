@@ -138,7 +138,7 @@ Vector<int> predict_all(const Planes<Scalar, Classes, Dim>& planes, const Data& 
   }
   std::optional<std::conditional_t<can_tile, FloatPlanes<Scalar>, std::monostate>> floats;
   if constexpr (can_tile) {
-    if (choose::tile_to_predict<Scalar>(labels.size(), planes.dimension())) floats.emplace(planes);
+    if (choose::tile_to_predict<Scalar>(labels.size(), planes.count(), planes.dimension())) floats.emplace(planes);
   }
   for_each_block<Scalar, Dim>(data, choose::batch_block(planes.dimension()), threads,
                               [&]<Rows Source>(const Source& rows, Span span, Index offset) {

@@ -232,7 +232,7 @@ struct PrimalTrainer {
         const bool any_thread = counts_epochs_only(policy) && ((!observers.enabled || observers.any_thread) && ...);
         const int threads = any_thread ? options.threads : 1;
         if constexpr (Form::can_tile) {
-          if (choose::tile<Scalar>(rows.dimension()) && !task.may_overflow) {
+          if (choose::tile<Scalar>(count, rows.dimension()) && !task.may_overflow) {
             return run_classes<Eigen::RowMajor>(trained, form, task, threads, policy, observers...);
           }
         }

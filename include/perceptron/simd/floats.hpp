@@ -4,6 +4,8 @@
 // arrays that these routines read are padded with zeros: floats to a multiple of float_padding, and for integers
 // byte_padding.
 
+#include <cstring>
+
 #include "pack.hpp"
 
 namespace perceptron::detail::simd {
@@ -67,9 +69,35 @@ struct TwoRowsTimesMatrix {
                               : pass<P, 2, true, 1>(*task, 0);
       if (task->height >= 10) k += pass<P, 5, false, 2>(*task, k);
     }
+    using Whole = Full<float, Bytes>;
+    for (; k + 2 < task->height && task->height > 10; k += Whole::size / 2) {
+      full_pass<Whole>(*task, std::min(k, task->height - Whole::size / 2));
+    }
     while (k < task->height) {
       k += task->height - k >= 3 ? pass<P, 5, false, 0>(*task, k) : pass<P, 2, false, 0>(*task, k);
     }
+  }
+
+  /// For many rows of the matrix: as many products as a vector has lanes, so that they are all added up together.
+  template <class P, Real T>
+  PERCEPTRON_INLINE static void full_pass(const Task<T>& task, Index k) {
+    constexpr auto count = static_cast<std::size_t>(P::size);
+    std::array<P, count> sums;
+    PERCEPTRON_UNROLL
+    for (P& sum : sums) sum = P::all(0);
+    for (Index j = 0; j < task.padded; j += P::size) {
+      const std::array<P, 2> x{P::load(task.floats + j), P::load(task.floats + task.padded + j)};
+      PERCEPTRON_UNROLL
+      for (std::size_t c = 0; c < count / 2; ++c) {
+        const P w = P::load(task.matrix + (k + static_cast<Index>(c)) * task.padded + j);
+        sums[c].add_product(x[0], w);
+        sums[count / 2 + c].add_product(x[1], w);
+      }
+    }
+    std::array<float, count> products;
+    P::sums_of(sums).store(products.data());
+    std::memcpy(task.products + k, products.data(), sizeof products / 2);
+    std::memcpy(task.products + task.height + k, products.data() + count / 2, sizeof products / 2);
   }
 
   /// Height rows of the matrix from the k-th, with its last row again for any that it lacks. Returns Height.

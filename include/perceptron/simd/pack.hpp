@@ -192,7 +192,35 @@ struct Pack {
     }
   }
 
+  /// Lane i is the sum of the lanes of packs[i]. Each round adds neighbouring lanes, and makes one pack of two.
+  template <std::size_t Count>
+  PERCEPTRON_INLINE static Pack sums_of(const std::array<Pack, Count>& packs) {
+    if constexpr (Count == 1) {
+      return packs[0];
+    } else {
+      constexpr auto all_lanes = std::make_integer_sequence<int, Size>();
+      std::array<Pack, Count / 2> halved;
+      PERCEPTRON_UNROLL
+      for (std::size_t i = 0; i < Count / 2; ++i) {
+        halved[i] = every_other<0>(packs[2 * i], packs[2 * i + 1], all_lanes) +
+                    every_other<1>(packs[2 * i], packs[2 * i + 1], all_lanes);
+      }
+      return sums_of(halved);
+    }
+  }
+
  private:
+  /// The even or the odd lanes of a, and then those of b.
+  template <int First, int... Lane>
+  PERCEPTRON_INLINE static Pack every_other(const Pack& a, const Pack& b,
+                                            std::integer_sequence<int, Lane...> /*lanes*/) {
+#if defined(PERCEPTRON_VECTOR_TYPES) && (defined(__clang__) || __GNUC__ >= 12)
+    return {__builtin_shufflevector(a.lanes, b.lanes, (First + 2 * Lane)...)};
+#else
+    return load(std::array<T, Size>{(2 * Lane < Size ? a : b).lanes[(First + 2 * Lane) % Size]...}.data());
+#endif
+  }
+
   template <int First, int... Lane>
   PERCEPTRON_INLINE Pack<T, sizeof...(Lane)> part(std::integer_sequence<int, Lane...> /*lanes*/) const {
 #if defined(PERCEPTRON_VECTOR_TYPES) && (defined(__clang__) || __GNUC__ >= 12)

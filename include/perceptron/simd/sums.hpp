@@ -60,6 +60,16 @@ struct MatrixTimesRow {
     if (height <= 4) return part<std::min(lanes, 2), 4>(matrix, offsets, height, *row, fetches, height, sums);
     if (height <= 8) return part<std::min(lanes, 4), 8>(matrix, offsets, height, *row, fetches, height, sums);
     if (height <= 16) return part<lanes, 16>(matrix, offsets, height, *row, fetches, height, sums);
+    if constexpr (std::integral<Column>) {
+      if (fetches && height >= 128) {  // Long columns come from memory much faster when each is read whole.
+        std::fill_n(sums, height, Sum{0});
+        for (Index i = 0; i < row->count; ++i) {
+          prefetch_lines<512>(matrix + row->columns[std::min(i + 2, row->count - 1)] * height);
+          AddScaled::run<Bytes>(sums, Sum{row->values[i]}, matrix + row->columns[i] * height, height);
+        }
+        return AddScaled::run<Bytes>(sums, Sum{1}, offsets, height);
+      }
+    }
     const Index count = std::min<Index>(height, 24);
     for (Index next = 0; next < height; next += count) {
       const Index first = std::min(next, height - count);

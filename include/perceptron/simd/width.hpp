@@ -8,7 +8,8 @@
 // Defining PERCEPTRON_NO_VECTOR_TYPES gives the path that other compilers take.
 #if defined(__GNUC__) && !defined(PERCEPTRON_NO_VECTOR_TYPES)
 #define PERCEPTRON_VECTOR_TYPES
-#ifdef __x86_64__
+// On Windows, g++ does not align its stack for wider vectors (GCC bug 54412).
+#if defined(__x86_64__) && !defined(_WIN32)
 #define PERCEPTRON_THREE_WIDTHS
 #endif
 #endif
