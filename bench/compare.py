@@ -16,34 +16,33 @@ import subprocess
 import sys
 import time
 
+from shapes import shapes
+
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 SCRATCH = ROOT / "build/peers"
 # These two, if set, make OpenBLAS use slower kernels.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
 ENVIRONMENT.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
-# For each case, its title and the ratio that we aim at.
-HEADLINE = {
-    "fit/fashion0/epochs:10": ("Fashion-MNIST, one class, 10 epochs", 2.5),
-    "fit/fashion0/epochs:10/scalar:float": ("the same in float", 2),
-    "fit/fashion/epochs:10/scheme:joint": ("Fashion-MNIST, 10 classes, joint", 3),
-    "fit/fashion/epochs:10/scheme:ovr": ("Fashion-MNIST, one-vs-rest", 10),
-    "fit/noisy-1000000-16-2/epochs:10": ("1M x 16, noisy, 10 epochs", 3),
-    "fit/gap-1000000-8-0.001": ("1M x 8, gap 0.001, to convergence", 25),
-    "fit/gap-100000-100-0.01": ("100k x 100, gap 0.01, to convergence", 12),
-    "fit/sonar.all-data": ("sonar to convergence, primal", 5),
-    "dual/sonar.all-data": ("sonar to convergence, dual", 20),
-    "fit/a9a/epochs:10": ("a9a, sparse, 10 epochs", 2),
-    "fit/news20/epochs:10/scheme:ovr": ("news20, sparse, one-vs-rest", 6),
-    "rbf/fashion": ("Fashion-MNIST, RBF", 10),
-    "rbf_predict/fashion": ("predict, RBF", 10),
-    "predict/fashion/scheme:joint": ("predict, 10 classes", 3),
-    "predict/fashion0": ("predict, binary", None),
-    "read/news20": ("read svmlight", 8),
-    "read/table.csv": ("read CSV", 2),
-    "separability/sonar.all-data": ("separability, sonar", 2),
-    "separability/mushrooms": ("separability, mushrooms", 2),
-    "separability/a9a": ("separability, a9a", 2),
+# Each real data set once, in a job that a peer runs by the same algorithm.
+REAL = {
+    "fit/fashion/epochs:10/scheme:joint": "Fashion-MNIST, 10 classes, joint",
+    "fit/a9a/epochs:10": "a9a, sparse",
+    "fit/news20/epochs:10/scheme:ovr": "news20, sparse, one-vs-rest",
+    "fit/sonar.all-data": "sonar, to convergence",
+    "fit/optdigits.tra/epochs:20/scheme:ovr/order:shuffle/keep:average": "optdigits, one-vs-rest, averaged",
+}
+OTHER_JOBS = {
+    "predict/fashion/scheme:joint": "predict Fashion-MNIST, 10 classes",
+    "predict/fashion0": "predict it, two classes",
+    "predict/news20/scheme:joint": "predict news20",
+    "learn/fashion0": "learn Fashion-MNIST a row at a time",
+    "rbf/fashion@6000": "RBF on 6000 images",
+    "rbf_predict/fashion@6000": "predict with that",
+    "read/news20": "read svmlight",
+    "read/table.csv": "read CSV",
+    "separability/sonar.all-data": "separability of sonar",
+    "separability/a9a": "separability of a9a",
 }
 
 # For each filter, a case that it is meant for, and the filters that are off on both sides because they would hide it.
@@ -65,6 +64,13 @@ def seconds_for(*command):
     start = time.perf_counter()
     output(*command)
     return time.perf_counter() - start
+
+
+def best_of(*command):
+    times = []
+    while len(times) < 3 and sum(times) < 3:
+        times.append(seconds_for(*command))
+    return {"seconds": min(times)}
 
 
 def set_up():
@@ -92,9 +98,10 @@ def benchmark(data, pattern, repeats, *switches):
 
 def ours(data, name, *switches):
     """Like the peers, the best of a few runs. RBF prediction uses the model of the training case before it."""
-    pattern = re.sub("^rbf(_predict)?", "rbf(_predict)?", name)
-    repeats = 1 if name.startswith(("rbf", "dual/a9a@30000")) else 3
-    runs = [run for run in benchmark(data, pattern, repeats, *switches) if run["name"] == f"{name}/real_time"]
+    if name.split("/")[0] in ("fit", "predict", "learn", "plain", "sum"):
+        switches = (*switches, f"--case={name}")
+    runs = benchmark(data, re.sub("^rbf(_predict)?", "rbf(_predict)?", name), 1 if name.startswith("rbf") else 3, *switches)
+    runs = [run for run in runs if run["name"] == f"{name}/real_time"]
     if runs[0].get("error_occurred"):
         sys.exit(f"{name}: {runs[0]['error_message']}")
     return {**runs[0], "seconds": min(run["real_time"] for run in runs) / 1000}
@@ -108,7 +115,7 @@ def peers(data, name, mine):
         if not (folder / f"{needed}.shape").exists():
             output(ROOT / "build/bench/bench/perceptron_bench", f"--data={data}", f"--export={needed}={folder}")
     epochs, results = int(mine.get("epochs", 1)), {}
-    if not (task == "fit" and case.get("scheme") == "joint" and name in HEADLINE):  # it has one-vs-rest only
+    if not (task == "fit" and case.get("scheme") == "joint"):  # It has one-vs-rest only.
         results = json.loads(output(SCRATCH / "python/bin/python", "bench/peers.py", name, folder, epochs, mine.get("label", "")))
     dense = not (folder / f"{dataset}.starts").exists()
     if task in ("fit", "dual", "predict") and dense and case.keys() <= {"epochs", "scalar", "scheme"} and case.get("scheme") != "ovr":
@@ -117,6 +124,8 @@ def peers(data, name, mine):
     for peer, result in results.items():
         if "check" in result and not math.isclose(result["check"], mine["check"], rel_tol=1e-6 if task == "separability" else 1e-12, abs_tol=1e-9):
             sys.exit(f"{name}: {peer} gives {result['check']}, we give {mine['check']}")
+    for file in folder.glob(f"{dataset}.*"):
+        file.unlink()
     return results
 
 
@@ -128,24 +137,80 @@ def ms(result):
     return "" if not result else f"{result['seconds'] * 1000:.3g}" if result["seconds"] < 0.9995 else f"{result['seconds'] * 1000:,.0f}"
 
 
-def chart(path, ratios):
-    """Horizontal bars on a logarithmic axis."""
-    def x(ratio):
-        return round(290 + 150 * math.log10(max(ratio, 1)), 1)
+def geometric_mean(ratios):
+    return math.prod(ratios) ** (1 / len(ratios))
 
-    bottom = 34 + 22 * len(ratios)
+
+def chart(path, groups):
+    """A row of dots for each kind of job, on a logarithmic axis."""
+    def x(ratio):
+        return round(230 + 280 * math.log10(ratio), 1)
+
+    bottom = 34 + 26 * len(groups)
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="{bottom + 28}" font-family="sans-serif" font-size="13">',
-             '<rect width="100%" height="100%" fill="white"/><text x="290" y="20" font-size="15">Times faster than the fastest peer, one thread</text>']
-    for tick in 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000:
+             '<rect width="100%" height="100%" fill="white"/>',
+             '<text x="230" y="20" font-size="15">Times faster than the fastest peer; each dot is one training job</text>']
+    for tick in 1, 2, 5, 10, 20, 50, 100:
         parts.append(f'<path d="M{x(tick)} 30V{bottom}" stroke="#ddd"/><text x="{x(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}</text>')
-    for i, (title, ratio) in enumerate(ratios):
-        y = 34 + 22 * i
-        parts.append(f'<text x="282" y="{y + 13}" text-anchor="end">{title}</text><rect x="290" y="{y}" width="{x(ratio) - 290:.1f}" height="17" '
-                     f'fill="#0072B2"/><text x="{x(ratio) + 5}" y="{y + 13}">{ratio:.3g}</text>')
+    for i, (title, ratios) in enumerate(groups.items()):
+        parts.append(f'<text x="180" y="{51 + 26 * i}" text-anchor="end">{title}</text>')
+        parts += [f'<circle cx="{x(ratio)}" cy="{47 + 26 * i}" r="6" fill="#0072B2" fill-opacity="0.6"/>' for ratio in ratios]
     path.write_text("\n".join(parts) + "\n</svg>\n")
 
 
-def filter_gains(data):
+def side_by_side(data, name, others=None):
+    """The ratio against the fastest peer, and the cells of a table."""
+    mine = ours(data, name)
+    others = others or peers(data, name, mine)
+    fastest = min(others, key=lambda peer: others[peer]["seconds"])
+    ratio = others[fastest]["seconds"] / mine["seconds"]
+    print(f"{ratio:.2f} {name}", file=sys.stderr)
+    return ratio, [ms(mine), f"{fastest} {ms(others[fastest])}", f"{ratio:.1f}x"], others
+
+
+def floors(data, name):
+    """For a job under 2x: reading its rows once an epoch and, for two classes, the textbook's loop with no checks."""
+    epochs, dataset = int(ours(data, name)["epochs"]), name.split("/")[1]
+    bare = None if "scheme" in name or "order" in name else ours(data, f"plain/{dataset}/epochs:{epochs}")
+    return [ms({"seconds": epochs * ours(data, f"sum/{dataset}")["seconds"]}), ms(bare)]
+
+
+def training(data, options):
+    groups, rows = {}, []
+    for kind, name in [*shapes(options.seed, options.shapes), *(("real data", name) for name in REAL)]:
+        ratio, cells, _ = side_by_side(data, name)
+        groups.setdefault(kind, []).append(ratio)
+        rows.append([REAL.get(name, f"`{name}`"), *cells, *(floors(data, name) if ratio < 2 else ["", ""])])
+    table(["job", "ours", "fastest peer", "ratio", "reading the rows", "bare loop"], rows)
+    groups = dict(sorted(groups.items(), key=lambda group: (group[0] == "real data", group[0])))
+    drawn = [ratio for kind, ratios in groups.items() if kind != "real data" for ratio in ratios]
+    table(["rows and classes", "jobs", "geometric mean", "worst"],
+          [[kind, len(ratios), f"{geometric_mean(ratios):.1f}x", f"{min(ratios):.1f}x"] for kind, ratios in {**groups, "all drawn jobs": drawn}.items()])
+    if options.chart:
+        chart(options.chart, groups)
+
+
+def other_jobs(data, _):
+    rows, others = [], None
+    for name, title in OTHER_JOBS.items():
+        _, cells, others = side_by_side(data, name, {peer: result["then"] for peer, result in others.items()} if "rbf_predict" in name else None)
+        if name.startswith("rbf/"):
+            title += f", {ours(data, name)['accuracy']:.1%} against {others['scikit-learn']['accuracy']:.1%}"
+        rows.append([title, *cells])
+    table(["job", "ours", "fastest peer", "ratio"], rows)
+
+
+def second_core(data, _):
+    program, model, large = ROOT / "build/bench/perceptron", SCRATCH / "model", ours(data, "read/table.csv")["label"]
+    rows = [[title, *(ours(data, name + threads) for threads in ("", "/threads:2"))]
+            for title, name in (("reading a CSV file", "read/table.csv"), ("one-vs-rest on Fashion-MNIST", "fit/fashion/epochs:10/scheme:ovr"))]
+    for title, file in ("a table", data / "tables/vehicle.csv"), ("a large table", large), ("text", data / "text/shop.train.csv"):
+        for command in "train", "predict":
+            rows.append([f"`{command}` on {title}", *(best_of(program, command, file, "--model", model, "--threads", threads) for threads in (1, 2))])
+    table(["job", "one thread", "two", "gain"], [[title, ms(one), ms(two), f"{one['seconds'] / two['seconds']:.1f}x"] for title, one, two in rows])
+
+
+def filter_gains(data, _):
     rows = []
     for name, (case, others) in FILTERS.items():
         on, off = (ours(data, case, *(f"--off={each}" for each in switched)) for switched in (others, [*others, name]))
@@ -153,93 +218,40 @@ def filter_gains(data):
     table(["filter", "case", "with it", "without", "gain"], rows)
 
 
-def file_to_model(data):
-    def best(*command):
-        times = []
-        while len(times) < 3 and sum(times) < 1:
-            times.append(seconds_for(*command))
-        return {"seconds": min(times)}
-
+def file_to_model(data, _):
     program, model, rows = ROOT / "build/bench/perceptron", SCRATCH / "model", []
     for name in "a9a", "news20", "dna.scale", "pendigits", "svmguide1":
         train = [program, "train", data / name, "--model", model]
-        row = [name, ms(best(*train, "--threads", 1, "--form", "primal")), ms(best(*train))]
+        row = [name, ms(best_of(*train, "--threads", 1, "--form", "primal")), ms(best_of(*train))]
         row.append(f"{json.loads(output(program, 'eval', data / f'{name}.t', '--model', model, '--json'))['accuracy']:.1%}")
-        fastest = min(("1", "2"), key=lambda solver: best("liblinear-train", "-q", "-B", 1, "-s", solver, data / name, model)["seconds"])
-        row.append(ms(best("liblinear-train", "-q", "-B", 1, "-s", fastest, data / name, model)))
+        fastest = min(("1", "2"), key=lambda solver: best_of("liblinear-train", "-q", "-B", 1, "-s", solver, data / name, model)["seconds"])
+        row.append(ms(best_of("liblinear-train", "-q", "-B", 1, "-s", fastest, data / name, model)))
         rows.append([*row, f"{float(output('liblinear-predict', data / f'{name}.t', model, os.devnull).split()[2][:-1]):.1f}%"])
     table(["file", "`--form primal`, one thread", "defaults", "test accuracy", "LIBLINEAR", "test accuracy"], rows)
 
 
-def compile_times():
-    """The README's example, against the least that a program can do with Eigen/Core and against the same example on it."""
-    start = "#include <iostream>\n#include <Eigen/Core>\nint main() { "
-    sources = {
-        "the README's example": (ROOT / "examples/readme.cpp").read_text(),
-        "the same by hand, on `Eigen/Core`": start + """
-            const Eigen::MatrixXd x{{3, 3}, {4, 3}, {1, 1}};
-            const Eigen::Vector3d y{1, 1, -1};
-            Eigen::VectorXd w = Eigen::VectorXd::Zero(2);
-            double b = 0;
-            for (bool clean = false; !std::exchange(clean, true);)
-              for (int i = 0; i < 3; ++i)
-                if (y[i] * (x.row(i).dot(w) + b) <= 0) w += y[i] * x.row(i).transpose(), b += y[i], clean = false;
-            std::cout << w.transpose() << b << (w.dot(Eigen::Vector2d{4, 3}) + b > 0); }""",
-        "printing one dot product, on `Eigen/Core`": start + "Eigen::Vector2d w{1, 1}, x{4, 3}; std::cout << w.transpose() << w.dot(x); }",
-    }
-    flags, times = output("pkg-config", "--cflags", "eigen3").split(), dict.fromkeys(sources, math.inf)
-    for name in [*sources] * 9:
-        (SCRATCH / "timed.cpp").write_text("#include <utility>\n" + sources[name])
-        times[name] = min(times[name], seconds_for("c++", "-std=c++20", "-O2", "-Iinclude", *flags, SCRATCH / "timed.cpp", "-o", SCRATCH / "timed"))
-    table(["program", "seconds", "the README's example takes"], [[name, f"{t:.2f}", f"{max(times.values()) / t:.2f}x"] for name, t in times.items()])
+def compile_times(*_):
+    flags = output("pkg-config", "--cflags", "eigen3").split()
+    (SCRATCH / "dot.cpp").write_text("#include <iostream>\n#include <Eigen/Core>\nint main() { Eigen::Vector2d w{1, 1}; std::cout << w.transpose() << w.dot(w); }")
+    (SCRATCH / "load.cpp").write_text('#include <perceptron/classifier.hpp>\nint main() { std::cout << perceptron::Classifier::load("m").predict({1, 2}); }')
+    sources = {"one dot product, on `Eigen/Core`": SCRATCH / "dot.cpp", "the README's example": "examples/readme.cpp",
+               "loading a `Classifier` and predicting": SCRATCH / "load.cpp", "examples/table.cpp, which trains one": "examples/table.cpp"}
+    table(["program", "seconds"], [[name, f"{best_of('c++', '-std=c++20', '-O2', '-Iinclude', *flags, '-c', source, '-o', os.devnull)['seconds']:.1f}"]
+                                   for name, source in sources.items()])
 
 
 def main():
+    parts = {"training": training, "jobs": other_jobs, "files": file_to_model, "threads": second_core, "filters": filter_gains, "compiling": compile_times}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=pathlib.Path, required=True, help="the folder of public data files")
-    parser.add_argument("--only", default="", help="run the cases whose names contain this")
-    parser.add_argument("--quick", action="store_true", help="leave out RBF on all of Fashion-MNIST, which takes ten minutes")
-    parser.add_argument("--chart", type=pathlib.Path, help="write the headline ratios here as SVG")
-    arguments = parser.parse_args()
-    data = arguments.data.resolve()
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    parser.add_argument("--seed", type=int, default=100, help="for the drawn jobs. Tune on those below 100, and publish the others")
+    parser.add_argument("--shapes", type=int, default=40, help="how many jobs to draw")
+    parser.add_argument("--chart", type=pathlib.Path, help="write the training ratios here as SVG")
+    options = parser.parse_args()
     set_up()
-    names = [line.removesuffix("/real_time") for line in output(ROOT / "build/bench/bench/perceptron_bench", "--benchmark_list_tests").split()]
-    rows, ratios, later = {}, {}, {}
-    for name in names:
-        task = name.split("/")[0]
-        if arguments.only not in name or "threads" in name or task in ("stream", "classifier_one") or (arguments.quick and task.startswith("rbf") and "@" not in name):
-            continue
-        print(name, file=sys.stderr)
-        mine, others = ours(data, name), {}
-        if task == "rbf_predict":
-            others = later.pop(name, {})
-        elif name in HEADLINE or not (task in ("sum", "plain", "gram", "plain_gram", "dual") or "pocket" in name or "wide" in name):
-            others = peers(data, name, mine)
-        if task == "rbf":
-            later[name.replace("rbf", "rbf_predict")] = {peer: result["then"] for peer, result in others.items()}
-            print(f"{name}: test accuracy {mine['accuracy']:.2%}, SVC {others['scikit-learn']['accuracy']:.2%}")
-        two = ours(data, f"{name}/threads:2") if f"{name}/threads:2" in names else None
-        fastest = min(others, key=lambda peer: others[peer]["seconds"], default=None)
-        if fastest:
-            ratios[name] = others[fastest]["seconds"] / mine["seconds"]
-        memory = "/".join(f"{result['peak_MB']:.0f}" for result in (mine, others.get("scikit-learn", others.get(fastest, {}))) if "peak_MB" in result)
-        rest = ", ".join(f"{peer} {ms(result)}" for peer, result in others.items() if peer != "scikit-learn")
-        rows[name] = [ms(mine), ms(two), ms(ours(data, name, "--width=32")), ms(others.get("scikit-learn")), rest, memory,
-                      (f"{ratios[name]:.3g}" if ratios[name] < 999 else f"{ratios[name]:,.0f}") if fastest else ""]
-
-    header = ["case", "ours", "2 threads", "AVX2", "scikit-learn", "other peers", "MB", "ratio"]
-    headline = [name for name in HEADLINE if name in rows]
-    table([*header, "aim"], [[HEADLINE[name][0], *rows[name], HEADLINE[name][1] or ""] for name in headline])
-    counted = [ratios[name] for name in headline if name.split("/")[0] in ("fit", "dual", "rbf", "read")]
-    if counted:
-        print(f"\nGeometric mean of the training and loading cases: {math.prod(counted) ** (1 / len(counted)):.1f}x")
-    table(header, [[f"`{name}`", *row] for name, row in rows.items() if name not in HEADLINE])
-    if arguments.chart:
-        chart(arguments.chart, [(HEADLINE[name][0], ratios[name]) for name in headline])
-    if not arguments.only:
-        filter_gains(data)
-        file_to_model(data)
-        compile_times()
+    for name in options.only:
+        parts[name](options.data.resolve(), options)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #include <map>
 #include <perceptron/io/reader.hpp>
 #include <perceptron/io/write_file.hpp>
+#include <set>
 
 #include "../examples/fashion_mnist.hpp"
 
@@ -54,6 +55,42 @@ Data gaussian(pc::Index rows, pc::Index features, pc::Index classes, double gap,
   return data;
 }
 
+/// Rows like texts: their lengths vary, and column j is about 1 / j as common as the first.
+Data zipf(pc::Index rows, pc::Index features, pc::Index classes, double noise, double entries) {
+  std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::normal_distribution<double> normal;
+  std::uniform_real_distribution<double> uniform;
+  const Eigen::MatrixXd truth = Eigen::MatrixXd::NullaryExpr(classes, features, [&] { return normal(engine); });
+  pc::SparseStore<double> store{features};
+  Data data;
+  data.labels.resize(rows);
+  for (int& label : data.labels) {
+    std::set<pc::Index> columns;
+    const double length = std::min(entries * (0.5 + uniform(engine)), static_cast<double>(features) / 2);
+    while (static_cast<double>(columns.size()) < length) {
+      columns.insert(static_cast<pc::Index>(std::pow(static_cast<double>(features), uniform(engine))));
+    }
+    Eigen::VectorXd scores = Eigen::VectorXd::Zero(classes);
+    for (const pc::Index j : columns) {
+      store.add_entry(j, uniform(engine));
+      scores += (store.values.back() - 0.5) * truth.col(j);
+    }
+    store.end_row();
+    scores.maxCoeff(&label);
+    if (uniform(engine) < noise) label = static_cast<int>((label + 1) % classes);
+  }
+  data.sparse.resize(rows, features);
+  data.sparse.resizeNonZeros(store.values.ssize());
+  const auto copy = [](const auto& from, auto* to) {
+    pc::detail::prefer_huge_pages(to, from.ssize());
+    std::copy(from.begin(), from.end(), to);
+  };
+  copy(store.values, data.sparse.valuePtr());
+  copy(store.columns, data.sparse.innerIndexPtr());
+  copy(store.starts, data.sparse.outerIndexPtr());
+  return data;
+}
+
 Data make(const std::string& name) {
   const std::vector<std::string> parts = split(name, '-');
   Data data;
@@ -63,8 +100,11 @@ Data make(const std::string& name) {
     if (whole.is_sparse()) return {{}, whole.sparse.topRows(rows), whole.labels.head(rows)};
     return {whole.dense.topRows(rows), {}, whole.labels.head(rows)};
   }
-  if (parts[0] == "noisy") return gaussian(std::stol(parts[1]), std::stol(parts[2]), std::stol(parts[3]), 0, 0.1);
-  if (parts[0] == "gap") return gaussian(std::stol(parts[1]), std::stol(parts[2]), 2, std::stod(parts[3]), 0);
+  const auto count = [&](std::size_t at) { return std::stol(parts.at(at)); };
+  const auto number = [&](std::size_t at) { return std::stod(parts.at(at)); };
+  if (parts[0] == "noisy") return gaussian(count(1), count(2), count(3), 0, parts.size() > 4 ? number(4) : 0.1);
+  if (parts[0] == "zipf") return zipf(count(1), count(2), count(3), number(4), number(5));
+  if (parts[0] == "gap") return gaussian(count(1), count(2), 2, number(3), 0);
   if (name.starts_with("fashion")) {
     const auto images = fashion::read<double>(fashion::usual_folder, name == "fashion-test" ? "t10k" : "train");
     allocate(data.dense, images.pixels.rows(), images.pixels.cols());
@@ -177,13 +217,15 @@ pc::Options Case::options() const {
 
 }  // namespace bench
 
-/// Besides Google Benchmark's own options: --data=FOLDER, and --export=NAME=FOLDER, which writes a data set and ends.
+/// Besides Google Benchmark's own options: --data=FOLDER; --case=NAME, which runs any primal case in place of the usual
+/// ones; and --export=NAME=FOLDER, which writes a data set and ends.
 int main(int argc, char** argv) try {
   namespace detail = perceptron::detail;
   using enum detail::Filter;
   const std::map<std::string, int> widths{{"16", 16}, {"32", 32}, {"64", 64}};
   const std::map<std::string, detail::Filter> filters{{"dots", Dots},   {"lengths", Lengths}, {"anchor", Anchor},
                                                       {"bytes", Bytes}, {"tile", Tile},       {"kept_sums", KeptSums}};
+  bool usual_cases = true;
   benchmark::Initialize(&argc, argv);
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
     const std::vector<std::string> parts = bench::split(argument, '=');
@@ -193,6 +235,9 @@ int main(int argc, char** argv) try {
       detail::simd::width = std::min(widths.at(parts[1]), detail::simd::widest());
     } else if (parts.size() == 2 && parts[0] == "--off" && filters.contains(parts[1])) {
       detail::filters_off.add(filters.at(parts[1]));
+    } else if (parts.size() == 2 && parts[0] == "--case") {
+      bench::add_primal_case(parts[1]);
+      usual_cases = false;
     } else if (parts.size() == 3 && parts[0] == "--export") {
       bench::export_data(parts[1], parts[2]);
       return 0;
@@ -200,9 +245,11 @@ int main(int argc, char** argv) try {
       throw perceptron::Error("unknown option " + argument);
     }
   }
-  bench::add_primal_cases();
-  bench::add_dual_cases();
-  bench::add_file_cases();
+  if (usual_cases) {
+    bench::add_primal_cases();
+    bench::add_dual_cases();
+    bench::add_file_cases();
+  }
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -26,8 +26,9 @@ struct Data {
 extern std::string data_folder;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 /// A file in the folder; "fashion", "fashion0" (class 0 against the rest) or "fashion-test"; or
-/// "noisy-ROWS-FEATURES-CLASSES" (Gaussian rows, a tenth of the labels changed) or "gap-ROWS-FEATURES-GAP" (separable).
-/// "NAME@ROWS" takes the first rows. The last three sets asked for are kept.
+/// "noisy-ROWS-FEATURES-CLASSES-NOISE" (Gaussian rows, with that share of the labels changed, or a tenth),
+/// "zipf-ROWS-FEATURES-CLASSES-NOISE-ENTRIES" (sparse, with about so many entries a row) or "gap-ROWS-FEATURES-GAP"
+/// (separable). "NAME@ROWS" takes the first rows. The last three sets asked for are kept.
 const Data& load(const std::string& name);
 
 /// A file for the readers: a name in the folder, or "table.csv", 400,000 x 29 numbers of 7 digits and a label.
@@ -50,6 +51,8 @@ struct Case {
   std::string data;
 };
 
+/// TASK is fit, predict, learn, predict_one, plain or sum.
+void add_primal_case(const std::string& name);
 void add_primal_cases();
 void add_dual_cases();
 void add_file_cases();

@@ -37,12 +37,12 @@ void stream(benchmark::State& state, const std::string& name) {
 void one_row(benchmark::State& state, const std::string& name, bool linear, bool learns) {
   const pc::Table table =
       pc::read_table(name == "iris" ? PERCEPTRON_SOURCE "/examples/data/iris.csv" : file_path(name));
-  const pc::Split split = pc::holdout(table, 0.5);
+  pc::Split split = pc::holdout(table, 0.5);
   pc::Classifier trained = linear ? pc::Classifier(pc::Settings{}) : pc::Classifier();
   trained.fit(table, split.train);
   std::vector<std::pair<std::vector<pc::Value>, std::string>> rows;
+  pc::detail::Random(0).shuffle(split.test);
   for (const int i : split.test) rows.emplace_back(pc::values_of(table, i), table.schema.classes[table.class_ids[i]]);
-  pc::detail::Random(0).shuffle(rows);
   pc::Classifier classifier = trained;
   std::size_t next = 0;
   for ([[maybe_unused]] auto round : state) {

@@ -1,4 +1,4 @@
-// Cases for the primal models. Those that docs/performance.md calls headline cases come first.
+// Cases for the primal models.
 
 #include "data.hpp"
 
@@ -83,32 +83,34 @@ void add_single(const std::string& task, const std::string& name) {
 }
 
 /// The textbook's loop, which the library must equal bit for bit. With no epochs, it only scores the rows.
-template <class Scalar>
-void plain_loop(benchmark::State& state, const Data& data, int epochs) {
-  const pc::Matrix<Scalar, Eigen::RowMajor> x = converted<Scalar, Eigen::RowMajor>(data);
-  const Eigen::VectorXi y = data.signs();
+template <class X>
+void plain_loop(benchmark::State& state, const X& x, const Eigen::VectorXi& y, int epochs) {
+  using Scalar = typename X::Scalar;
   pc::Vector<Scalar> w;
-  measure(state, [&] {
-    w.setZero(x.cols());
-    Scalar b = 0;
-    for (int epoch = 0; epoch < std::max(epochs, 1); ++epoch) {
-      for (pc::Index i = 0; i < x.rows(); ++i) {
-        double score = 0;
-        for (pc::Index j = 0; j < x.cols(); ++j) score += double{x(i, j)} * w[j] + 0.0;
-        benchmark::DoNotOptimize(double{score});
-        if (epochs == 0 || y[i] * (score + b) > 0) continue;
-        for (pc::Index j = 0; j < x.cols(); ++j) w[j] += static_cast<Scalar>(y[i]) * x(i, j);
-        b += static_cast<Scalar>(y[i]);
+  pc::detail::with_rows<Scalar, Eigen::Dynamic>(x, [&](const auto& rows) {
+    measure(state, [&] {
+      w.setZero(x.cols());
+      Scalar b = 0;
+      for (int epoch = 0; epoch < std::max(epochs, 1); ++epoch) {
+        for (pc::Index i = 0; i < x.rows(); ++i) {
+          double score = 0;
+          pc::detail::for_each_entry(rows[i], [&](pc::Index j, double value) { score += value * w[j]; });
+          benchmark::DoNotOptimize(double{score});
+          if (epochs == 0 || y[i] * (score + b) > 0) continue;
+          pc::detail::for_each_entry(rows[i],
+                                     [&](pc::Index j, Scalar value) { w[j] += static_cast<Scalar>(y[i]) * value; });
+          b += static_cast<Scalar>(y[i]);
+        }
       }
-    }
+    });
   });
   state.counters["check"] = w.template cast<double>().cwiseAbs().sum();
 }
 
 void add_plain(const std::string& name) {
   add("plain/" + name, [c = Case("plain/" + name)](benchmark::State& state) {
-    (c.get("scalar") == "float" ? plain_loop<float> : plain_loop<double>)(state, load(c.data),
-                                                                          std::stoi(c.get("epochs")));
+    const Data& data = load(c.data);
+    with_matrix(c, data, [&](const auto& x) { plain_loop(state, x, data.signs(), std::stoi(c.get("epochs"))); });
   });
 }
 
@@ -116,7 +118,10 @@ void add_plain(const std::string& name) {
 void add_sum(const std::string& name) {
   add("sum/" + name, [name](benchmark::State& state) {
     const Data& data = load(name);
-    measure(state, [&] { benchmark::DoNotOptimize(data.is_sparse() ? data.sparse.sum() : data.dense.sum()); });
+    const Eigen::Map<const Eigen::VectorXi> columns(data.sparse.innerIndexPtr(), data.sparse.nonZeros());
+    measure(state, [&] {
+      benchmark::DoNotOptimize(data.is_sparse() ? data.sparse.sum() + columns.maxCoeff() : data.dense.sum());
+    });
   });
 }
 
@@ -136,55 +141,36 @@ void wide_learn(benchmark::State& state, pc::Keep keep) {
 
 }  // namespace
 
+void add_primal_case(const std::string& name) {
+  const std::string task = name.substr(0, name.find('/'));
+  const std::map<std::string, void (*)(const std::string&)> adders{
+      {"fit", add_fit}, {"predict", add_predict}, {"plain", add_plain}, {"sum", add_sum}};
+  const std::string rest = name.substr(task.size() + 1);
+  task == "learn" || task == "predict_one" ? add_single(task, rest) : adders.at(task)(rest);
+}
+
 void add_primal_cases() {
-  add_sum("fashion0");
-  for (const char* name :
-       {"fashion0/epochs:10", "fashion0/epochs:10/scalar:float", "fashion0/epochs:1", "fashion0/epochs:0"})
-    add_plain(name);
-  for (const char* name : {"fashion0", "fashion0/layout:columns"}) add_predict(name);
-  for (const char* task : {"learn", "predict_one"}) add_single(task, "fashion0");
-  for (const char* name :
-       {"fashion0/epochs:10", "fashion0/epochs:10/scalar:float", "fashion0/epochs:1", "fashion0/epochs:4",
-        "fashion0/epochs:10/order:shuffle", "fashion0/epochs:10/order:shuffle/keep:average",
-        "fashion0/epochs:10/weights:balanced", "fashion0/epochs:10/layout:columns", "fashion0/epochs:1/layout:columns",
-        "fashion0@6000/epochs:10/order:shuffle/keep:average", "fashion0@6000/epochs:10/weights:balanced",
-        "fashion0@600/epochs:10/keep:pocket", "fashion0@6000/epochs:10/keep:pocket", "fashion/epochs:10/scheme:joint",
-        "fashion/epochs:10/scheme:ovr", "fashion/epochs:10/scheme:ovr/threads:2",
-        "fashion/epochs:10/scheme:joint/scalar:float/order:shuffle/keep:average", "fashion@6000/epochs:10/scheme:joint",
-        "fashion@6000/epochs:10/scheme:ovr"}) {
-    add_fit(name);
-  }
-  for (const char* name : {"fashion/scheme:joint", "fashion/scheme:joint/threads:2"}) add_predict(name);
-  for (const char* task : {"learn", "predict_one"}) add_single(task, "fashion/scheme:joint");
-  for (const char* name : {"noisy-1000000-16-2/epochs:10",
-                           "noisy-1000000-16-2/epochs:10/order:shuffle/keep:average",
-                           "gap-1000000-8-0.001",
-                           "gap-100000-100-0.01",
-                           "sonar.all-data",
-                           "a9a/epochs:10",
-                           "a9a/epochs:10/order:shuffle/keep:average",
-                           "news20/epochs:10/scheme:ovr",
-                           "news20/epochs:10/scheme:ovr/threads:2",
-                           "news20/epochs:10/scheme:joint/order:shuffle/keep:average",
-                           "news20/epochs:10",
-                           "noisy-1000000-2-2/epochs:10",
-                           "noisy-2000-5-2/epochs:1000",
-                           "noisy-200000-50-2/epochs:1",
-                           "noisy-100000-300-2/epochs:10",
-                           "noisy-10000-5000-2/epochs:10",
-                           "gap-50000-30-0.02/order:shuffle",
-                           "noisy-200000-4-3/epochs:10/scheme:ovr",
-                           "noisy-50000-70-3/epochs:10/scheme:ovr",
-                           "noisy-20000-20-100/epochs:5/scheme:ovr",
-                           "noisy-10000-100-1000/epochs:2/scheme:ovr",
-                           "noisy-10000-100-1000/epochs:2/scheme:ovr/threads:2",
-                           "noisy-10000-100-1000/epochs:2/scheme:joint"}) {
-    add_fit(name);
-  }
-  for (const char* name :
-       {"noisy-10000-100-1000/scheme:joint", "noisy-10000-100-1000/scheme:joint/threads:2", "noisy-1000000-2-2",
-        "noisy-1000000-16-2", "noisy-200000-4-3/scheme:joint", "news20/scheme:joint"}) {
-    add_predict(name);
+  for (const char* name : {"sum/fashion0",
+                           "plain/fashion0/epochs:10",
+                           "fit/fashion0/epochs:10",
+                           "fit/fashion0/epochs:10/scalar:float",
+                           "fit/fashion0/epochs:10/layout:columns",
+                           "fit/fashion0/epochs:10/weights:balanced",
+                           "fit/fashion0@6000/epochs:10/keep:pocket",
+                           "predict/fashion0",
+                           "learn/fashion0",
+                           "predict_one/fashion0",
+                           "fit/fashion/epochs:10/scheme:joint",
+                           "fit/fashion/epochs:10/scheme:ovr",
+                           "fit/fashion/epochs:10/scheme:ovr/threads:2",
+                           "predict/fashion/scheme:joint",
+                           "learn/fashion/scheme:joint",
+                           "fit/noisy-200000-50-2/epochs:1",
+                           "fit/gap-1000000-8-0.001",
+                           "fit/sonar.all-data",
+                           "fit/a9a/epochs:10",
+                           "fit/news20/epochs:10/scheme:ovr"}) {
+    add_primal_case(name);
   }
   add("learn/wide/keep:last", [](benchmark::State& state) { wide_learn(state, pc::Keep::Last); });
   add("learn/wide/keep:average", [](benchmark::State& state) { wide_learn(state, pc::Keep::Average); });
