@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(perceptron VERSION 0.1.0 DESCRIPTION "Perceptrons that give the textbook's answer, fast" LANGUAGES CXX)
+project(perceptron VERSION 0.2.0 DESCRIPTION "Perceptrons that give the textbook's answer, fast" LANGUAGES CXX)
 
 option(PERCEPTRON_BUILD_PROGRAM "Build the perceptron program (needs CLI11 and nlohmann/json)" ${PROJECT_IS_TOP_LEVEL})
 option(PERCEPTRON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -42,6 +42,9 @@ function(perceptron_executable name)
   set_target_properties(${name} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+  endif()
+  if(MINGW)
+    target_compile_options(${name} PRIVATE -Wa,-mbig-obj)
   endif()
   # Before 12.3, g++ warns falsely inside its own AVX-512 intrinsics (GCC bug 105593).
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3

@@ -13,4 +13,7 @@ if(PERCEPTRON_UTF8PROC_INCLUDE AND PERCEPTRON_UTF8PROC_LIBRARY AND NOT TARGET pe
   add_library(perceptron::utf8proc INTERFACE IMPORTED GLOBAL)
   target_include_directories(perceptron::utf8proc INTERFACE ${PERCEPTRON_UTF8PROC_INCLUDE})
   target_link_libraries(perceptron::utf8proc INTERFACE ${PERCEPTRON_UTF8PROC_LIBRARY})
+  if(PERCEPTRON_UTF8PROC_LIBRARY MATCHES "perceptron_utf8proc|utf8proc_static")
+    target_compile_definitions(perceptron::utf8proc INTERFACE UTF8PROC_STATIC)
+  endif()
 endif()

@@ -127,9 +127,9 @@ TEST_CASE("averaged accuracy is within a point of one process", "[public]") {
     // A Classifier's scaling, on all the rows.
     const pc::Table train = pc::read_table(folder + name);
     const pc::Table test = pc::read_table(folder + name + ".t", {.like = train.schema});
-    pc::detail::TableSurvey survey(train);
+    pc::detail::TableSurvey survey(train, {});
     survey.add(train, pc::detail::all_rows(train));
-    const auto scaled = [&](const pc::Table& table) { return std::get<1>(survey.fit(true).encode(table)); };
+    const auto scaled = [&](const pc::Table& table) { return std::get<1>(survey.fit().encode(table)); };
     const auto x = scaled(train);
     const auto test_x = scaled(test);
 

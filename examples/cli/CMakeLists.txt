@@ -5,3 +5,6 @@ target_link_libraries(perceptron_program PRIVATE CLI11::CLI11 nlohmann_json::nlo
 target_compile_definitions(perceptron_program PRIVATE PERCEPTRON_VERSION="${PROJECT_VERSION}")
 set_target_properties(perceptron_program PROPERTIES OUTPUT_NAME perceptron RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 perceptron_compile_together(perceptron_program commands train.cpp summary.cpp predict.cpp learn.cpp use.cpp inspect.cpp)
+if(MINGW)
+  target_link_options(perceptron_program PRIVATE -municode)
+endif()

@@ -338,6 +338,8 @@ int run(int argc, char** argv) {
       "--no-bias", [&] { request.check.fit_bias = false; }, "By a hyperplane through the origin");
   checking.add_option("--work", request.check.work, "Multiply-adds to allow each class. Default: 1e11")
       ->transform(positive());
+  checking.add_option("--plot", request.plot,
+                      "For two columns of numbers, draw the best separator or the witness in this SVG file");
   add_reading(checking, request, true);
   command("inspect", "Show which columns and words matter", inspect)
       .add_option("--top", request.top, "Columns, and weights of each class, to show; 0 is all. Default: 20")
@@ -369,7 +371,18 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace cli
 
+#ifdef _WIN32
+/// The program works in UTF-8 and on bytes as they are.
+int wmain(int argc, wchar_t** wide_arguments) {
+  for (std::FILE* file : {stdin, stdout, stderr}) _setmode(_fileno(file), _O_BINARY);
+  std::vector<std::string> arguments;
+  for (int i = 0; i < argc; ++i) arguments.push_back(std::filesystem::path(wide_arguments[i]).string());
+  std::vector<char*> pointers;
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  char** argv = pointers.data();
+#else
 int main(int argc, char** argv) {
+#endif
   std::ios::sync_with_stdio(false);  // so that std::cin can tell how much of a pipe has arrived
   try {
     return cli::run(argc, argv);

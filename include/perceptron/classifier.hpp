@@ -2,6 +2,8 @@
 
 // Classifier, for a table as people have it, with cross-validation, streaming, inspection, pictures and export.
 
+#include "core/standard.hpp"
+// That comes first, so that an older standard gets one line.
 #include "classifier/classifier.hpp"
 #include "classifier/classifier_file.hpp"
 #include "classifier/export.hpp"

@@ -2,6 +2,8 @@
 
 // Training across machines by iterative parameter mixing (McDonald, Hall and Mann, 2010). Only this header needs MPI.
 
+#include "core/standard.hpp"
+// That comes first, so that an older standard gets one line.
 #include <mpi.h>
 
 #include <string>

@@ -2,6 +2,8 @@
 
 // The core of the library: every model, the stop policies, the metrics and separability. It needs Eigen only.
 
+#include "core/standard.hpp"
+// That comes first, so that an older standard gets one line.
 #include "loop/held_out.hpp"
 #include "models/calibration.hpp"
 #include "models/dual.hpp"

@@ -104,7 +104,7 @@ TEST_CASE("bad input is named, and leaves the model as it was") {
   };
   refuses(Data{{{1, 2}, +1}, {{3, not_a_number}, -1}}, "row 1, column 1 is NaN or infinite");
   refuses(Data{{{1, 2}, 1}, {{3, 4}, 0}},
-          "row 1 has label 0, but a binary model takes -1 and +1: convert with one_against_rest");
+          "row 1 has label 0, but a binary model takes -1 and +1: for 0 and 1, write fit(one_against_rest(");
   refuses(Data{{{1, 2}, 1}, {{3, 4}, 1}}, "only one class");
   refuses(Data{}, "no rows");
   refuses(huge, "overflow");

@@ -25,9 +25,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {  //
     for (pc::Table chunk; reader.next(chunk, 16);) joined.append(chunk);
     if (joined.lines != table.lines || joined.sparse.values != table.sparse.values) std::abort();
 
-    pc::detail::TableSurvey survey(table);
+    pc::detail::TableSurvey survey(table, {});
     survey.add(table, pc::detail::all_rows(table));
-    const pc::Encoder encoder = survey.fit(true);
+    const pc::Encoder encoder = survey.fit();
     encoder.encode(table);
     std::istringstream later(text.substr(size % 4 == 0 ? 0 : size / 2));
     const pc::Table other = pc::read_table(later, {.like = encoder.schema(), .labelled = size % 2 == 0});

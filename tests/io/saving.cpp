@@ -1,6 +1,8 @@
 // A saved model comes back bit for bit, and a damaged file never gives one.
 
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <csignal>
 #include <perceptron/classifier.hpp>
@@ -149,22 +151,30 @@ TEST_CASE("each kind of damage has its message") {
 
 TEST_CASE("a failed save leaves the earlier file whole, and nothing beside it") {
   namespace fs = std::filesystem;
-  const fs::path folder = fs::temp_directory_path() / ("perceptron-" + std::to_string(getpid()));
+  const fs::path folder = pc::detail::fresh_name_in(fs::temp_directory_path());
   fs::create_directory(folder);
   pc::save(pc::Perceptron<double>({1, 2}, 3), folder / "model");
 
+  std::string message;
+#ifdef _WIN32
+  std::ifstream reader(folder / "model");  // A file that is open cannot be replaced.
+#else
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit tiny{1000, usual.rlim_max};
   REQUIRE(std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
-  std::string message;
   setrlimit(RLIMIT_FSIZE, &tiny);
+#endif
   try {
     pc::save(pc::Perceptron<double>(Eigen::VectorXd::Ones(5000), 0), folder / "model");
   } catch (const pc::Error& error) {
     message = error.what();
   }
+#ifdef _WIN32
+  reader.close();
+#else
   setrlimit(RLIMIT_FSIZE, &usual);
+#endif
 
   CHECK_THAT(message, says("cannot write"));
   CHECK(pc::load<pc::Perceptron<double>>(folder / "model").bias() == 3);

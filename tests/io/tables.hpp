@@ -18,10 +18,7 @@ inline std::string cell_of(const pc::Table& table, const pc::Column& column, pc:
   }
   if (column.role == pc::Role::Date) {
     if (!table.dates(column)[row]) return "? ";
-    const std::time_t time = table.dates(column)[row]->time_since_epoch().count();
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%FT%R ", gmtime_r(&time, &parts))};
+    return pc::detail::date_text(table.dates(column)[row]).replace(10, 1, "T").replace(16, 3, " ");
   }
   std::string text;
   if (column.role == pc::Role::FreeText) {

@@ -12,5 +12,5 @@ endif()
 
 add_executable(consumer readme.cpp)
 target_link_libraries(consumer PRIVATE perceptron::perceptron)
-add_executable(io_consumer in_memory.cpp)
+add_executable(io_consumer io_consumer.cpp)
 target_link_libraries(io_consumer PRIVATE perceptron::io)

@@ -28,6 +28,8 @@ MISUSES = {
     "model.fit(data, pc::on_update([](int, int) {}));": "an observer takes one argument",
     "pc::DualPerceptron<double, pc::kernel::Rbf>().to_primal();": "needs the linear kernel",
     "auto k = [](double a) { return a; }; pc::DualPerceptron<double, decltype(k)>(k).fit(data);": "a kernel takes two Eigen vectors",
+    "-std=c++17": "compile with -std=c++20",
+    "-std=c++11": "compile with -std=c++20",
 }
 if platform.machine() == "x86_64":
     MISUSES["-mfpmath=387"] = "-mfpmath=sse"

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "standard.hpp"
+
 namespace perceptron {
 
 /// Thrown for all bad input. The model is left as it was.

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "standard.hpp"
+
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "perceptron needs Eigen 3.4 or newer");
 
 // The x87 unit keeps extra bits in its registers, so the same program would give other weights there.

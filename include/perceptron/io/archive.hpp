@@ -172,7 +172,7 @@ class Loader {
 
   /// `values` must be zeros.
   template <Real Scalar>
-  [[gnu::flatten]] void numbers(std::string_view key, Scalar* values, Index size) {
+  void numbers(std::string_view key, Scalar* values, Index size) {
     bool sparse = false;
     Index stored = 0;
     choice(key, sparse, {"dense", "sparse"});
@@ -197,7 +197,7 @@ class Loader {
 
  private:
   template <class... Parts>
-  [[noreturn, gnu::noinline]] void damaged(const Parts&... parts) const {
+  [[noreturn]] void damaged(const Parts&... parts) const {
     fail(source_, ", line ", line_, ": the model file is damaged: ", parts...);
   }
 

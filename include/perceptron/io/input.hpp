@@ -22,12 +22,13 @@ class Input {
       return;
     }
     std::error_code error;
-    if (std::filesystem::is_directory(name_, error)) detail::fail(name_, " is a folder, not a file");
-    owned_ = std::make_shared<std::ifstream>(name_, std::ios::binary);
+    const std::filesystem::path& file = path;
+    if (std::filesystem::is_directory(file, error)) detail::fail(name_, " is a folder, not a file");
+    owned_ = std::make_shared<std::ifstream>(file, std::ios::binary);
     if (!*owned_) detail::fail("cannot open ", name_, ": ", std::generic_category().message(errno));
     stream_ = owned_.get();
-    if (std::filesystem::is_regular_file(name_, error)) {
-      bytes_ = static_cast<Count>(std::filesystem::file_size(name_, error));
+    if (std::filesystem::is_regular_file(file, error)) {
+      bytes_ = static_cast<Count>(std::filesystem::file_size(file, error));
     }
   }
   Input(std::istream& stream, std::string name = "input")  // NOLINT(google-explicit-constructor)

@@ -17,15 +17,10 @@ inline bool looks_like_fasttext(std::string_view text) {
   return take_while(line, [](char c) { return !is_blank(c); }).find_first_of(",;|\"") == npos;
 }
 
-inline bool has_names_of(const Schema& like, const Record& record) {
-  const List<Index> places = NameIndex(record.cells).take_for(like.columns);
-  return places.ssize() - std::count(places.begin(), places.end(), -1) == record.cells.ssize();
-}
-
 /// Whether the first line is only a name for a model's one text.
 inline bool starts_with_name(const Schema& like, const Block& head) {
   const Sample sample(head, ',');
-  return sample.records.size() > 1 && sample.records[0].cells.size() == 1 &&
+  return sample.records.size() > (head.last ? 1 : 0) && sample.records[0].cells.size() == 1 &&
          is_name_for_text(like, sample.records[0][0]);
 }
 
@@ -33,6 +28,7 @@ inline bool starts_with_name(const Schema& like, const Block& head) {
 /// a header above them or the model's classes beside them. One or two lines could do so by chance.
 inline bool looks_like_table_for(const Schema& like, const Block& head) {
   const std::string name = column_key(like.features()[0].name);
+  const auto is_one_word = [](const std::string& cell) { return wording_of(cell) == Wording::Word; };
   for (const char delimiter : {like.delimiter == '\0' ? ',' : like.delimiter, ',', '\t', ';'}) {
     const Sample sample(head, delimiter);
     const Index rows = sample.records.ssize();
@@ -40,8 +36,9 @@ inline bool looks_like_table_for(const Schema& like, const Block& head) {
     List<Index> classes(static_cast<std::size_t>(sample.width));
     for (Index i = 0; i < rows; ++i) {
       const Record& record = sample.records[i];
-      // Notes may stand above a header. With no rows below it, it must be the training file's.
-      const bool may_be_header = i < 4 && sample.spans_table(record) && (i + 1 < rows || has_names_of(like, record));
+      // Notes may stand above a header. With no rows below it yet, its cells must be single words.
+      const bool may_be_header = i < 4 && sample.spans_table(record) &&
+                                 (i + 1 < rows || std::all_of(record.cells.begin(), record.cells.end(), is_one_word));
       for (Index j = 0; j < sample.width; ++j) {
         if (may_be_header && column_key(record[j]) == name) return true;
         classes[j] += like.classes.find(record[j]) >= 0 ? 1 : 0;
