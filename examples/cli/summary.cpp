@@ -142,6 +142,10 @@ void print_summary(const Request& request, const Outcome& outcome) {
                              "stopped by " + std::string(pc::to_string(report.reason)) + " after " +
                              counted(report.epochs, "epoch") + ", " + counted(report.updates, "update") + ", " +
                              counted(report.visits, "visit"));
+  if (outcome.epochs_to_converge) {
+    print_line("", "the rows are separable, so it will converge if it runs longer: try --epochs " +
+                       std::to_string(*outcome.epochs_to_converge));
+  }
   if (const auto planes = few_planes(classifier, 8); planes && !classifier.settings().scale) {
     print_line("model", planes_text(*planes, "w") + "; above 0 is " + plain(classifier.classes()[1]));
   }

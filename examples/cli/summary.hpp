@@ -14,6 +14,7 @@ struct Outcome {
   pc::Evaluation training{};
   std::optional<pc::Evaluation> test{};
   std::string test_method{};
+  std::optional<pc::Count> epochs_to_converge{};
   Notes warnings{};
 
   const pc::Evaluation& judged() const { return test ? *test : training; }

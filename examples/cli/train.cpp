@@ -19,7 +19,7 @@ class Watcher {
     };
     if (!request.trace && !flat) return;
     watch.update = [&, this, table](const pc::Step& step) {
-      if (draws_trail_) picture.note_update(step);
+      if (draws_trail_) dual_ ? picture.note_dual_update(step) : picture.note_update(step);
       if (!request.trace) return;
       (request.json ? std::cerr : std::cout) << "update " << step.updates << ": row " << table->row_in_file(step.row)
                                              << ", " << planes_text(step.planes(), dual_ ? "alpha" : "w") << '\n';
@@ -35,6 +35,24 @@ class Watcher {
   bool draws_trail_ = false;
   bool dual_ = false;
 };
+
+/// For a run of the textbook's algorithm that ran out of epochs on rows that it could have separated: how many to
+/// allow. On raw rows from zero, Novikoff's bound on the updates is also one on the epochs.
+std::optional<pc::Count> epochs_to_converge(const Request& request, const Outcome& outcome, const pc::Table& table) {
+  const pc::Settings& settings = outcome.classifier.settings();
+  const bool is_textbook = settings.options.keep == pc::Keep::Last && pc::is_linear(outcome.classifier) &&
+                           settings.bins == 0 && !settings.ranks && !settings.idf && !settings.compact &&
+                           (settings.options.fit_bias || !settings.scale);
+  if (!is_textbook || outcome.report.converged || outcome.report.reason != pc::StopReason::MaxEpochs ||
+      request.holdout > 0 || table.schema.classes.size() != 2) {
+    return std::nullopt;
+  }
+  const auto proof = pc::check_classes(table, {.fit_bias = settings.options.fit_bias, .work = 1e9})[0].proof;
+  if (proof.verdict != pc::Verdict::Separable) return std::nullopt;
+  const bool has_bound = !settings.scale && settings.start.empty() && settings.start_bias == 0 &&
+                         settings.options.update_margin == 0 && !settings.balanced && proof.mistake_bound < 1e6;
+  return has_bound ? static_cast<pc::Count>(proof.mistake_bound) + 2 : 100 * settings.epochs;
+}
 
 /// Returns the picture of the regions, if one is wanted and the table is flat.
 std::string train_in_memory(const Request& request, Outcome& outcome, pc::Picture& picture) {
@@ -62,6 +80,7 @@ std::string train_in_memory(const Request& request, Outcome& outcome, pc::Pictur
   if (request.folds > 0) static_cast<void>(pc::fold(table, 0, request.folds));  // Too many are refused before any work.
   outcome.report = classifier.fit(table, split.train, watcher.watch);
   outcome.training = classifier.evaluate(table, split.train);
+  outcome.epochs_to_converge = epochs_to_converge(request, outcome, table);
 
   const pc::Choice& choice = classifier.choice();
   if (request.holdout > 0) {

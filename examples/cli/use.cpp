@@ -95,14 +95,19 @@ void evaluate(const Request& request) {
 
 void check(const Request& request) {
   const pc::Table table = pc::read_table(request.data, request.read);
+  if (!request.plot.empty() && !pc::Picture::is_flat(table)) {
+    throw pc::Error("--plot needs two columns of numbers and no others: leave the rest out with --ignore");
+  }
   const std::vector<pc::ClassSeparability> results = pc::check_classes(table, request.check, request.threads);
+  // The whole is as weak as its weakest class: inseparable, then undecided, then the smallest margin.
+  const auto rank = [](const auto& result) {
+    return std::pair(result.proof.verdict != pc::Verdict::Inseparable, result.proof.margin);
+  };
+  const pc::ClassSeparability& weakest = *std::min_element(
+      results.begin(), results.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  if (!request.plot.empty()) pc::write_file(request.plot, pc::Picture::proof(table, weakest));
   if (request.json) {
-    // The whole is as weak as its weakest class: inseparable, then undecided, then the smallest margin.
-    const auto rank = [](const auto& result) {
-      return std::pair(result.proof.verdict != pc::Verdict::Inseparable, result.proof.margin);
-    };
-    Json json = proof_json(table, *std::min_element(results.begin(), results.end(),
-                                                    [&](const auto& a, const auto& b) { return rank(a) < rank(b); }));
+    Json json = proof_json(table, weakest);
     json.update({{"ids", table.schema.names_of(pc::Role::Id)}, {"left_out", left_out_notes(table.left_out)}});
     for (const auto& result : results) json["by_class"].push_back(proof_json(table, result));
     return print(json);

@@ -36,8 +36,7 @@ class TemporaryFile {
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile() { std::filesystem::remove(path); }
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("perceptron-" + std::to_string(getpid()));
+  const std::filesystem::path path = pc::detail::fresh_name_in(std::filesystem::temp_directory_path());
 };
 
 }  // namespace

@@ -152,6 +152,23 @@ TEST_CASE("where equal rows have different labels, the majority wins over the la
          classifier.predict({"v3"}) == "yes"));
 }
 
+TEST_CASE("neither a mistyped label, a run of one class, nor undone corrections harm the rest") {
+  const pc::Table table = read("x,y,colour,c\n" + noisy_rows(1, 600));
+  for (const pc::Settings& settings : all_learners()) {
+    CAPTURE(settings.scale, settings.compact, settings.kernel.has_value());
+    pc::Classifier classifier = fitted(table, settings);
+    const double start = classifier.evaluate(table).accuracy();
+    classifier.learn({450, 450, "red"}, "typo");
+    classifier.learn({10, 10, "red"}, "c1");
+    for (const int x : {20, 30, 40, 50}) {
+      for (const char* name : {"c1", "c0"}) classifier.learn({x, 10, "red"}, name);
+    }
+    CHECK(classifier.predict({10, 10, "red"}) == "c1");
+    for (int i = 0; i < 2000; ++i) classifier.learn({450 + i % 449, i % 899, "blue"}, "c1");
+    CHECK(classifier.evaluate(table).accuracy() > start - 0.01);
+  }
+}
+
 TEST_CASE("a model of many rows learns a new category from a few") {
   pc::Classifier classifier = fitted(read("x,y,colour,c\n" + noisy_rows(1, 5000)), pc::Settings{});
   for (int i = 0; i < 10; ++i) classifier.learn({300 + i, 70 * i, "green"}, "c1");

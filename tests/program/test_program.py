@@ -6,6 +6,7 @@ import math
 import os
 import pathlib
 import random
+import re
 import resource
 import shutil
 import signal
@@ -13,6 +14,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 import xml.etree.ElementTree
 
@@ -85,6 +87,36 @@ class Own(Base):
         start = ["--start", "1,1", "--start-bias", 1, "--stop", "consecutive"]
         wang = self.json("train", "-", *TEXTBOOK, *start, text="0 0 1\n0 1 1\n1 0 -1\n1 1 -1\n")
         self.assertEqual((wang["weights"], wang["bias"], wang["visits"]), ([-3, 0], 1, 17))
+
+    def test_the_readme_shows_real_output(self):
+        shutil.copytree(IRIS.parent, self.folder / "examples/data")
+        blocks = "".join(re.findall(r"```console\n(.*?)```", (IRIS.parents[2] / "README.md").read_text(), re.S))
+        steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", blocks, re.M)
+        self.assertGreater(len(steps), 5)
+        for command, shown in steps:
+            printed = subprocess.check_output(["sh", "-c", command.replace("perceptron", '"$0"'), PROGRAM], cwd=self.folder, text=True)
+            self.assertRegex(printed, "(?s)^" + ".*".join(map(re.escape, shown.split("...\n"))) + "$")
+
+    def test_the_classroom(self):
+        def picture(*arguments, text):
+            self.run_program(*arguments, "-", "--plot", self.folder / "plot.svg", text=text)
+            return list(xml.etree.ElementTree.parse(self.folder / "plot.svg").getroot())
+
+        lines = lambda elements: [e.attrib for e in elements if e.tag.endswith("line")]
+        words = lambda elements: " | ".join(e.text for e in elements if e.tag.endswith("text"))
+        for options in TEXTBOOK, TEXTBOOK[1:]:
+            primal, dual = (picture("train", *options, "--form", form, text=THREE_ROWS) for form in ("primal", "dual"))
+            self.assertEqual(lines(primal), lines(dual))
+        self.assertRegex(words(picture("train", *TEXTBOOK, text=THREE_ROWS)), r"\b7\b.*final boundary")
+        self.assertRegex(words(picture("check", text=THREE_ROWS)), "margin 0.4714.*best separator.*its margin")
+        self.assertEqual(sum(e.tag.endswith("circle") for e in picture("check", text="0,0,0\n0,1,1\n1,0,1\n1,1,0\n")), 4)
+        self.assertIn("two columns", self.run_program("check", IRIS, "--plot", self.folder / "plot.svg", code=1))
+
+        four_rows = THREE_ROWS + "2.5 2.5 -1\n"
+        epochs = self.run_program("train", "-", *TEXTBOOK, text=four_rows).split("separable")[1].split("--epochs")[1].split()[0]
+        result = self.json("train", "-", *TEXTBOOK, "--epochs", epochs, text=four_rows)
+        self.assertEqual((result["converged"], result["epochs"]), (True, 24))
+        self.assertNotIn("separable", self.run_program("train", "-", *TEXTBOOK, text=THREE_ROWS + "3.5 3 -1\n"))
 
     def test_gates(self):
         nand = self.json("train", "-", text="0,0,1\n0,1,1\n1,0,1\n1,1,0\n")
@@ -161,11 +193,28 @@ class Own(Base):
         saved, other = self.model.read_text(), self.folder / "other"
         rows = "5.1,3.5,1.4,0.2,setosa\n5,3.4,1.5,0.2,virginica\n9,9,9,9,giant\n"
         self.assertIn("line 4", self.run_program("learn", "-", "--model", self.model, text=rows + "1,2,3,oops,setosa\n", code=1))
-        self.assertIn("the label?", self.run_program("learn", "-", "--model", self.model, text="".join(f"1,2,3,{i},n{i}\n" for i in range(30)), code=1))
+        self.assertIn("with -o", self.run_program("learn", "-", "--model", self.model, text="".join(f"1,2,3,{i},n{i}\n" for i in range(30)), code=1))
         result = self.json("learn", "-", "--model", self.model, "-o", other, text=rows)
         self.assertEqual((result["rows"], result["accuracy"], result["new_classes"], self.model.read_text()), (3, 1 / 3, ["giant"], saved))
         self.run_program("learn", "-", "--model", self.model, text=rows)
         self.assertEqual((self.model.read_text(), self.json("eval", "-", "--model", self.model, text=rows)["accuracy"]), (other.read_text(), 1))
+
+    def test_learn_takes_sorted_files_but_no_header_as_a_class(self):
+        header, *lines = rings(900).splitlines(True)
+        self.run_program("train", "-", "--model", self.model, text=header + "".join(lines[:100]))
+        before = self.json("eval", "-", "--model", self.model, text=rings(2000, 1))["accuracy"]
+        self.run_program("learn", "-", "--model", self.model, text="".join(sorted(lines[100:], key=lambda line: line.split(",")[-1])))
+        self.assertGreater(self.json("eval", "-", "--model", self.model, text=rings(2000, 1))["accuracy"], before)
+        self.run_program("train", "-", "--no-header", "--model", self.model, text="red,big,a\nblue,big,b\nred,small,a\n")
+        self.assertIn("--header", self.run_program("learn", "-", "--model", self.model, text="hue,size,kind\nred,big,b\n", code=1))
+
+    def test_exported_corrections_hold_in_float_far_from_the_origin(self):
+        points = [(round(48.85 + i * 7 % 40 / 1000, 3), round(122.35 + i * 11 % 50 / 1000, 3)) for i in range(60)]
+        text = lambda names: "".join(f"{x},{y},{names[x > 48.87]}\n" for x, y in points)
+        self.run_program("train", "-", "--form", "primal", "--model", self.model, text=text("ab"))
+        self.run_program("learn", "-", "--model", self.model, text="".join(text("ba").splitlines(True)[:20]))
+        calls = [f"double x[] = {{{x}, {y}}}; int k = model::predict(x);" for x, y in points[:20]]
+        self.assertEqual(self.exported_predictions(calls), [int(x <= 48.87) for x, _ in points[:20]])
 
     def test_columns_pass_through_as_text(self):
         self.run_program("train", "-", "--model", self.model, text="x,c\n1,a\n9,b\n")
@@ -185,10 +234,12 @@ class Own(Base):
 
     def test_a_pipe_is_answered_a_row_at_a_time(self):
         for training, first, rows in (("x,w,c\n1,red,a\n9,blue,b\n", "w,x\n", ["red,1", '"blue",9']), ("a 1:1\nb 2:1\n", "", ["1:1", "2:1"]),
-                                      ("__label__a all fine\n__label__b it broke\n", "", ['"fine, thanks', "broke"])):
+                                      ("__label__a all fine\n__label__b it broke\n", "", ['"fine, thanks', "broke"]),
+                                      ("__label__a all fine\n__label__b it broke\n", "id,text\n", ["1,fine", "2,broke"])):
             self.run_program("train", "-", "--model", self.model, text=training)
             with subprocess.Popen(["timeout", "20", PROGRAM, "predict", "-", "--model", self.model], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
-                child.stdin.write(first)
+                print(first, end="", file=child.stdin, flush=True)
+                time.sleep(0.1)
                 for row, answer in zip(rows * 2, "abab"):
                     print(row, file=child.stdin, flush=True)
                     self.assertEqual(child.stdout.readline(), answer + "\n")

@@ -18,7 +18,7 @@ struct Candidate {
 
 namespace detail {
 
-/// A large table gets only as many epochs as make so many visits, and half of that with a kernel.
+/// A large table gets only as many epochs as make so many visits, and a quarter of that on landmarks.
 inline constexpr Count usual_visits = 400000;
 /// Up to so many rows, a kernel model is exact; and past them it has so many landmarks.
 inline constexpr Index most_rows_for_dual = 12000;
@@ -54,7 +54,8 @@ inline List<Candidate> candidates_for(const Table& table, Index rows, const Choi
   };
   const auto add_kernel = [&](const std::string& name, const kernel::Any& kernel, double margin, double relevance,
                               Count epochs) -> Settings& {
-    Settings& settings = add(name, margin, std::min(epochs, blocks_of(usual_visits / 2, rows)));
+    Settings& settings =
+        add(name, margin, std::min(epochs, blocks_of(usual_visits / (rows > most_rows_for_dual ? 4 : 2), rows)));
     settings.kernel = kernel;
     settings.options.fit_bias = false;
     settings.ranks = settings.compact = true;

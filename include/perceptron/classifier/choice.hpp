@@ -79,17 +79,16 @@ class Chooser {
     if (truth_table || std::ssize(rows_) < Plan::fewest_rows) {
       fitted.choice = first_exact(table_.text_columns.empty() ? exact_candidates(truth_table, options)
                                                               : candidates_for(table_, std::ssize(rows_), options));
-    } else {
-      // The plan is that of a quick model, whatever the epochs, since a choice needs all its held-out rows.
-      plan_ = Plan::of(table_, rows_, plain_settings({.seed = options.seed}));
-      run_trials(candidates_for(table_, std::ssize(rows_), options), fitted);
+      return finish(fitted, train(fitted.choice.tried[fitted.choice.winner].settings));
     }
-    return train_winner(fitted);
+    // The plan is that of a quick model, whatever the epochs, since a choice needs all its held-out rows.
+    plan_ = Plan::of(table_, rows_, plain_settings({.seed = options.seed}));
+    return try_and_train(candidates_for(table_, std::ssize(rows_), options), fitted);
   }
 
   Report follow(const Settings& settings, Fitted& fitted) {
-    try_out(settings, fitted);
-    return train_winner(fitted);
+    plan_ = Plan::of(table_, rows_, checked(settings));
+    return try_and_train({{"as given", settings}}, fitted);
   }
 
   /// The trial runs alone, for a model that is trained elsewhere. `complete` must follow, once `fitted` has it.
@@ -195,7 +194,6 @@ class Chooser {
       trial.failures.resize(runs);
       trial.parts.resize(plan_.parts.size());
     }
-    done_.resize(tasks + 1);
     parallel_for(tasks, threads, [&](Index task) {
       const Index c = (tasks - 1 - task) / runs;
       const Index r = task % runs;
@@ -220,16 +218,31 @@ class Chooser {
     return trials;
   }
 
-  Report train_winner(Fitted& fitted) {
-    const Settings& settings = fitted.choice.tried[fitted.choice.winner].settings;
+  /// A lone linear candidate is the winner anyway, so it is trained during its trials, unless someone follows that run.
+  Report try_and_train(const List<Candidate>& candidates, Fitted& fitted) {
+    done_.resize(candidates.ssize() * plan_.runs.ssize() + 1);
+    const Settings& first = candidates[0].settings;
+    const bool at_once = candidates.size() == 1 && !first.kernel && !watch_.update && !watch_.epoch;
+    std::pair<Trained, Report> result;
+    parallel_for(2, at_once ? first.options.threads : 1, [&](Index task) {
+      if (task == 0) run_trials(candidates, fitted);
+      if (task == 1) result = train(at_once ? first : fitted.choice.tried[fitted.choice.winner].settings);
+    });
+    return finish(fitted, std::move(result));
+  }
+
+  std::pair<Trained, Report> train(const Settings& settings) {
     if (watch_.start) watch_.start(settings);
     Watch watch = watch_;
     watch.share = share_of(done_.ssize() - 1);
-    Report report;
-    std::tie(fitted.trained, report) = Training(table_, rows_, settings, watch).run();
+    return Training(table_, rows_, settings, watch).run();
+  }
+
+  Report finish(Fitted& fitted, std::pair<Trained, Report> result) {
+    fitted.trained = std::move(result.first);
     complete(fitted);
-    if (watch.share) watch.share(1);
-    return report;
+    if (const auto share = share_of(done_.ssize() - 1)) share(1);
+    return result.second;
   }
 
   /// Turns one run's share of its own work into a share of all. The last run is the winner's. Work goes by the rows.

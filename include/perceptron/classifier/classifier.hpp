@@ -73,6 +73,9 @@ class Classifier {
     return detail::Lesson<AnyModel>(fitted_.trained, fitted_.calibration).learn(viewed(values), label);
   }
 
+  /// False once equal rows have come with different labels so often that only the latest row is held to its label.
+  bool keeps_corrections() const { return trained().lessons.corrections.are_trusted(); }
+
   /// The class of each row of a file, with or without its labels.
   std::vector<std::string> predict_file(const Input& input, const ReadOptions& options = {}) const {
     std::vector<std::string> names;
@@ -125,9 +128,11 @@ class Classifier {
   Evaluation evaluate(const Table& table, const List<int>& rows) const {
     detail::require_labels(table);
     Evaluation evaluation{classes()};
-    trained().encode_in_parts(table, checked_rows(table, rows), [&](feature::Rows part, Encoder::Features& features) {
+    const std::size_t at_once =
+        (std::size_t{1} << 20U) / classes().names().size();  // so that the scores take little memory
+    detail::for_each_run(checked_rows(table, rows), at_once, [&](feature::Rows part) {
       detail::ScoredRows scored = trained().truth(table, part);
-      scored.scores = trained().scores(features);
+      scored.scores = trained().scores(table, part);
       detail::add_rows(evaluation, trained(), calibration(), table, part, scored);
     });
     return evaluation;

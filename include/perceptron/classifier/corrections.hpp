@@ -1,8 +1,8 @@
 #pragma once
 
-// The rows that a model was corrected on.
+// The rows that a model has been told the class of.
 //
-// Labels are noisy, so weights that fitted each new row would be worse on all the others. Instead each corrected row
+// Labels are noisy, so weights that fitted each new row would be worse on all the others. Instead each such row
 // gets a feature of its own, as Freund and Schapire (1999) give one to every row. Its weight is whatever the row still
 // lacks of a lead, so it need not be stored.
 
@@ -41,8 +41,10 @@ inline RowKey key_of_row(const Encoder& encoder, const Encoder::Features& featur
 
 struct Correction {
   RowKey key{};
-  int label = 0;   ///< its class
-  Count told = 0;  ///< at which call of `note`, most recently
+  int label = 0;  ///< its class
+  bool was_wrong = false;
+  Count changes = 0;  ///< of its label since it was first told
+  Count told = 0;     ///< at which call of `note`, most recently
 };
 
 class Corrections {
@@ -50,6 +52,8 @@ class Corrections {
   double lead = 1;  ///< that a corrected row gets, at least
 
   Count calls() const { return calls_; }
+  /// Where equal rows often come with different labels, a row's last label is a worse guess than the weights are.
+  bool are_trusted() const { return contradictions_ < std::max<Count>(10, mistakes_ / 10); }
 
   /// Those that decide their rows, by ascending key.
   List<Correction> in_force() const {
@@ -86,48 +90,55 @@ class Corrections {
     }
   }
 
-  /// A row has been told its class. The weights had predicted `guess`. When it is full, the oldest is forgotten.
-  void note(const RowKey& key, int label, int guess, bool needed) {
+  /// A row has been told its class. The weights had predicted `guess`. When there is no room, the oldest row is
+  /// forgotten that they had had right, or else the oldest.
+  void note(const RowKey& key, int label, int guess) {
     ++calls_;
+    mistakes_ += label != guess ? 1 : 0;
     if (const Index at = place_of(key); at < all_.ssize() && all_[at].key == key) {
-      trust_ = std::clamp(trust_ + int{label == all_[at].label} - int{label == guess}, -most_trust, most_trust);
-      all_[at] = {key, label, calls_};
-    } else if (needed) {
-      const auto older = [](const Correction& a, const Correction& b) { return a.told < b.told; };
-      if (all_.ssize() >= limits::corrections) all_.erase(std::min_element(all_.begin(), all_.end(), older));
-      all_.insert(all_.begin() + place_of(key), {key, label, calls_});
+      Correction& known = all_[at];
+      contradictions_ += int{label == guess} - int{label == known.label};
+      known = {key, label, label != guess || known.was_wrong, known.changes + int{label != known.label}, calls_};
+      return;
     }
+    const auto goes_sooner = [](const Correction& a, const Correction& b) {
+      return std::pair(a.was_wrong, a.told) < std::pair(b.was_wrong, b.told);
+    };
+    if (all_.ssize() >= limits::corrections) all_.erase(std::min_element(all_.begin(), all_.end(), goes_sooner));
+    all_.insert(all_.begin() + place_of(key), {key, label, label != guess, 0, calls_});
   }
 
   template <class Archive, class Self>
   static void transfer(Archive& archive, Self& self, Index classes) {
-    archive.field("calls-trust-lead", self.calls_, self.trust_, self.lead);
+    archive.field("calls-mistakes-contradictions-lead", self.calls_, self.mistakes_, self.contradictions_, self.lead);
     archive.count("corrections", self.all_);
     for (auto& one : self.all_) {
-      archive.field("corrected", one.key[0], one.key[1], one.label, one.told);
-      archive.require(one.label >= 0 && one.label < classes && (&one == self.all_.data() || (&one - 1)->key < one.key),
+      archive.field("corrected", one.key[0], one.key[1], one.label, one.was_wrong, one.changes, one.told);
+      archive.require(one.label >= 0 && one.changes <= self.calls_ && one.label < classes &&
+                          (&one == self.all_.data() || (&one - 1)->key < one.key),
                       "a correction is out of order or out of range");
     }
-    archive.require(self.lead > 0 && std::abs(Count{self.trust_}) <= most_trust && self.calls_ < Count{1} << 62U,
+    archive.require(self.lead > 0 && self.mistakes_ <= self.calls_ && self.calls_ < Count{1} << 62U &&
+                        self.contradictions_ <= self.calls_ && self.contradictions_ >= -self.calls_,
                     "the counts of the corrections are impossible");
   }
 
  private:
-  static constexpr int most_trust = 10;
-
   Index place_of(const RowKey& key) const {
     const auto before = [&](const Correction& one) { return one.key < key; };
     return std::partition_point(all_.begin(), all_.end(), before) - all_.begin();
   }
 
-  /// Where equal rows come with different labels, a row's last label is a worse guess than the weights are. Once that
-  /// has shown three times more often than the opposite, only the very latest row is held to its label.
-  bool holds(const Correction& correction) const { return trust_ > -3 || correction.told == calls_; }
+  /// A correction may be undone once. A row whose label goes on changing is held only until the next call.
+  bool holds(const Correction& correction) const {
+    return correction.told == calls_ || (are_trusted() && correction.changes < 2);
+  }
 
   List<Correction> all_;  ///< by ascending key
   Count calls_ = 0;
-  int trust_ =
-      0;  ///< when corrected rows came again: how often the correction was right, less how often the weights were
+  Count mistakes_ = 0;  ///< of the weights, in those
+  /// When corrected rows came again: how often the weights were right, less how often the correction was.
+  Count contradictions_ = 0;
 };
 
 }  // namespace detail

@@ -9,16 +9,14 @@ namespace detail {
 
 inline bool can_name_namespace(const std::string& name) {
   constexpr std::string_view taken =
-      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
-      "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
-      "default "
-      "delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long "
-      "mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
-      "reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template "
-      "this "
-      "thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t "
-      "while "
-      "xor xor_eq main std sqrt exp pow fabs log1p copysign linux unix NULL ";
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
+      " co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype"
+      " default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline"
+      " int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
+      " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template"
+      " this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile"
+      " wchar_t while xor xor_eq main std linux unix NULL"
+      " ceil copysign cos erf exp fabs floor gamma j0 j1 log log1p nan pow round sin sqrt tan tanh y0 y1 ";
   const auto in_name = [](char c) { return c == '_' || is_digit(c) || is_letter(c); };
   return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), in_name) &&
          !name.starts_with("__") && taken.find(" " + name + " ") == npos;
@@ -149,6 +147,8 @@ inline bool add_corrections(const Trained& trained, ScoringCode& code, feature::
       source.add("key_factors", static_cast<float>(factor));
     }
   }
+  source.add("key_tolerance", in_float ? 2e-5 : 1e-12);
+  source.add("key_tolerance", in_float ? std::min(source.amplification * 0x1p-22, 0.01) : 0.0);
   source.needs_math = true;
   code.sink.emplace_back("double* key");
   code.put = R"(  if (to->key) {
@@ -157,11 +157,11 @@ inline bool add_corrections(const Trained& trained, ScoringCode& code, feature::
     return;
   }
 )" + code.put;
-  functions += joined(
-      "\n// The class that this very row was corrected to, or -1.\nstatic inline int corrected(", source.parameters,
-      ") {\n  double key[3] = {0, 0, 0};\n  Sink to = blank_sink;\n  to.key = key;\n  put_row(&to, ", source.arguments,
-      ");\n  const double tolerance = key[2] * ", in_float ? "0.00002" : "0.000000000001", ";\n  for (int i = 0; i < ",
-      corrections.size(), R"(; ++i) {
+  functions += joined("\n// The class that this very row was corrected to, or -1.\nstatic inline int corrected(",
+                      source.parameters,
+                      ") {\n  double key[3] = {0, 0, 0};\n  Sink to = blank_sink;\n  to.key = key;\n  put_row(&to, ",
+                      source.arguments, ");\n  const double tolerance = key[2] * key_tolerance[0] + key_tolerance[1]",
+                      ";\n  for (int i = 0; i < ", corrections.size(), R"(; ++i) {
     const double* known = corrected_keys + 2 * i;
     if (fabs(known[0] - key[0]) <= tolerance && fabs(known[1] - key[1]) <= tolerance) return corrected_classes[i];
   }

@@ -53,13 +53,14 @@ Planes<Scalar, Eigen::Dynamic, Eigen::Dynamic> plane_for_each_class(
   }
 }
 
-/// A settled model with one more class, which it never predicts yet.
+/// A settled model with one more class, whose score is `handicap` below the mean of the others.
 template <class Model>
-AnyModel with_another_class(Model& model) {
+AnyModel with_another_class(Model& model, double handicap) {
   const auto& contents = contents_of(model);
   const Multiclass scheme = HasClasses<Model> ? contents.scheme : Multiclass::Joint;
   auto planes = plane_for_each_class(planes_to_change(model));
   planes.add_planes(planes.of_a_new_class(scheme == Multiclass::Joint), 1);
+  planes.bias[planes.count() - 1] -= static_cast<typename Model::Scalar>(handicap);
   Options options = contents.options;
   options.keep = Keep::Last;
   if constexpr (Primal<Model>) {

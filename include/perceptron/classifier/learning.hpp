@@ -26,6 +26,7 @@ class Lesson {
     if (lessons_.unit == 0) std::visit([](auto& model) { settle(model); }, model_);
     find_unit(scores, gain);
     if (id < 0) id = add_class(name);
+    lessons_.run = std::exchange(lessons_.last_class, id) == id ? lessons_.run + 1 : 1;
     extend(values);
     Encoder::Features& features = trained_.encoder.encode(values);
     const RowKey key = key_of_row(trained_.encoder, features, 0);
@@ -37,15 +38,17 @@ class Lesson {
  private:
   // Leads are in the units of Lessons, where 1 is odds of e to 1.
   static constexpr double wanted_lead = 1.5;
+  static constexpr double wanted_lead_for_words = 2.5;
   static constexpr double lead_of_a_correction = 3;
   /// In least squares, a row moves its own prediction by about parameters / rows of its error. A step may raise a lead
   /// by a share of that ratio, within these bounds. The lower lets a model of many rows still follow a change.
   static constexpr double share_for_features = 0.25;
   static constexpr double share_for_support_rows = 0.125;
   static constexpr double share_for_words = 2;  ///< since a step on rare words leaves other rows as they were
-  static constexpr double least_change = 0.02;
+  static constexpr double least_change = 0.005;
   static constexpr double most_change = 2;
   static constexpr double first_rows_of_a_class = 8;  ///< which all may take the largest step
+  static constexpr double usual_run = 4;
   /// The weights of new values know nothing yet, so they take a step of their own.
   static constexpr double change_by_new_values = 0.5;
 
@@ -63,27 +66,27 @@ class Lesson {
   }
 
   double checked_gain(Encoder::Features& features) const {
-    const RowKey key = key_of_row(trained_.encoder, features, 0);
+    const RowKey key = key_of_row(trained_.encoder, features, 0);  // It must be finite too, to be saved.
     double gain = 0;
     trained_.with_row(model_, features, [&](const auto& model, const auto& x) { gain = gain_of(model, x); });
     if (!is_finite(1e6 * (key[0] + key[1] + gain))) fail("overflow: a value is far beyond those in training");
     return gain;
   }
 
-  /// A model from an old file has no probabilities to give the unit. Its usual lead on the first rows stands in.
+  /// A model from an old file has no probabilities to give the unit, and those of a vote were for other scores. Its
+  /// usual lead on the first rows stands in.
   void find_unit(const Vector<double>& scores, double gain) {
     const Options& options = trained_.settings.options;
-    const double one_update = options.learning_rate * (gain > 0 ? gain : 1);
-    if (calibration_ && lessons_.unit == 0) {
-      if (options.keep == Keep::Vote) calibration_->sharpness = 1 / one_update;  // Its scores are no longer votes.
-      lessons_.unit = 1 / calibration_->sharpness;
-    }
+    const bool has_odds = calibration_ && options.keep != Keep::Vote;
+    if (has_odds) lessons_.unit = 1 / calibration_->sharpness;
     const auto calls = static_cast<double>(lessons_.corrections.calls());
-    if (calibration_ || calls >= 100) return;
+    if (has_odds || calls >= 100) return;
+    const double one_update = options.learning_rate * (gain > 0 ? gain : 1);
     const double lead =
         scores.size() == 1 ? std::abs(scores[0]) : scores.maxCoeff() - scores[best_class(scores, best_class(scores))];
     const double seen = lead > 0 ? std::min(lead / 4, one_update) : one_update / 100;
     lessons_.unit += (seen - lessons_.unit) / (calls + 1);
+    if (calibration_) calibration_->sharpness = 1 / lessons_.unit;
   }
 
   Count rows() const { return std::accumulate(trained_.class_rows.begin(), trained_.class_rows.end(), Count{0}); }
@@ -98,8 +101,10 @@ class Lesson {
     require_shape(trained_.classes().size() + 1, trained_.encoder.dimension());
   }
 
+  /// It starts as unlikely as one row in all of them, so that a mistyped label takes no other row.
   int add_class(std::string_view name) {
-    model_ = std::visit([](auto& model) { return with_another_class(model); }, model_);
+    const double handicap = lessons_.unit * rounded_log(static_cast<double>(rows()));
+    model_ = std::visit([&](auto& model) { return with_another_class(model, handicap); }, model_);
     trained_.encoder.add_class(name);
     trained_.class_rows.push_back(0);
     ++lessons_.classes;
@@ -136,21 +141,39 @@ class Lesson {
                        [](const Column& column) { return column.role == Role::FreeText; });
   }
 
+  /// So that the last bits of the system's log do not reach the model.
+  static double rounded_log(double value) { return static_cast<float>(std::log(value)); }
+
   /// The odds against each rival must be longer if there are more of them.
   double against_all_rivals(double lead) const {
-    return lead + static_cast<float>(std::log(static_cast<double>(trained_.classes().size() - 1)));
+    return lead + rounded_log(static_cast<double>(trained_.classes().size() - 1));
   }
 
-  /// The most by which a step may raise a row's lead. A class that training did not have is still far from its place.
-  double largest_change(double parameters, std::initializer_list<Index> classes) const {
+  bool is_new(Index id) const { return id >= trained_.classes().size() - lessons_.classes; }
+
+  /// The most by which a step may raise the lead of a row of this class over that rival.
+  double largest_change(double parameters, Index id, Index rival) const {
     const double most = against_all_rivals(most_change);
     double change = std::clamp(parameters / static_cast<double>(rows()), least_change, most);
-    for (const Index k : classes) {
-      if (k < trained_.classes().size() - lessons_.classes) continue;
-      change = std::max(change,
-                        most * std::min(1.0, first_rows_of_a_class / static_cast<double>(trained_.class_rows[k] + 1)));
+    for (const Index k : {id, rival}) {
+      const double youth = std::min(1.0, first_rows_of_a_class / static_cast<double>(trained_.class_rows[k] + 1));
+      if (is_new(k)) change = std::max(change, (has_words() ? 4 : 1) * most * youth);
     }
-    return change;
+    // Rows that are all of one class would pull every other row to it. A run longer than chance gives fades out.
+    const double others = 1 - static_cast<double>(trained_.class_rows[id]) / static_cast<double>(rows());
+    const double fading = std::min(1.0, usual_run / (static_cast<double>(lessons_.run) * others));
+    return change * fading * fading;
+  }
+
+  /// Unscaled, a short row's step would move the long rows far more than itself. So it counts as a row of usual length.
+  double usual_gain() const {
+    double squares = 0;
+    for (const feature::Any& part : trained_.encoder.parts()) {
+      const auto* number = std::get_if<feature::Number>(&part);
+      if (number == nullptr || number->scaled) continue;
+      squares += rounded_product(number->mean, number->mean) + rounded_product(number->deviation, number->deviation);
+    }
+    return squares;
   }
 
   template <class Model, class Row>
@@ -158,7 +181,9 @@ class Lesson {
     constexpr bool joint = HasClasses<Model>;
     constexpr int classes = joint ? Eigen::Dynamic : 1;
     auto& planes = planes_to_change(model);
-    const Rule rule{std::max(model.options().update_margin, wanted_lead * lessons_.unit), joint, joint ? 0 : 1};
+    const Rule rule{
+        std::max(model.options().update_margin, (has_words() ? wanted_lead_for_words : wanted_lead) * lessons_.unit),
+        joint, joint ? 0 : 1};
     Vector<double, classes> scores = Vector<double, classes>::Zero(planes.count());
     const auto moves_for = [&](double gain, double change) {
       Moves<classes> moves(planes.count());
@@ -173,9 +198,14 @@ class Lesson {
     write_scores(model, x, scores.data());
     const int guess = predicted_class(scores);
     const double share = Dual<Model> ? share_for_support_rows : has_words() ? share_for_words : share_for_features;
-    const double change =
-        largest_change(share * static_cast<double>(planes.dimension()), {id, joint ? best_class(scores, id) : id});
-    move(model, moves_for(gain_of(model, x), change), x, model.options().fit_bias);
+    const Index rival = joint ? best_class(scores, id) : id;
+    const double change = largest_change(share * static_cast<double>(planes.dimension()), id, rival);
+    const double gain = gain_of(model, x);
+    const bool is_product = measure_of(trained_.settings) == Measure::Product;
+    Moves<classes> moves = moves_for(gain, is_product && gain < usual_gain() ? change * gain / usual_gain() : change);
+    // The large steps of a new class must not disturb the old ones, so it takes the whole step itself.
+    for (auto& [k, steps] : moves) steps *= is_new(id) == is_new(rival) ? 1 : is_new(k) ? 2 : 0;
+    move(model, moves, x, model.options().fit_bias);
     if constexpr (Primal<Model>) {
       if (lessons_.features > 0 && change < change_by_new_values) {
         const SparseStore<double> part = new_part_of(x);
@@ -184,9 +214,8 @@ class Lesson {
              false);
       }
     }
-    // A step only raises the row's lead, so a row that was right still is.
     lessons_.corrections.lead = lessons_.unit * against_all_rivals(lead_of_a_correction);
-    lessons_.corrections.note(key, id, guess, guess != id);
+    lessons_.corrections.note(key, id, guess);
   }
 
   /// The features of a row that training did not have.
@@ -213,7 +242,7 @@ class Lesson {
     };
     if constexpr (Primal<Model>) {
       move_along(x);
-      contents.state.weight_bound += 2 * std::abs(moves.begin()->steps) * (length_bound(x) + 1);
+      for (const auto& [k, steps] : moves) contents.state.weight_bound += 2 * std::abs(steps) * (length_bound(x) + 1);
     } else {
       Index place = contents.expansion.support.ssize();
       if (lessons_.support_rows < limits::learnt_support_rows) {

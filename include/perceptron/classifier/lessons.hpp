@@ -22,6 +22,8 @@ struct Lessons {
   Index support_rows = 0;       ///< they are the model's last
   Index oldest_row = 0;         ///< among those
   List<Index> trained_sizes{};  ///< the features that each column had before
+  int last_class = 0;
+  Count run = 0;  ///< of rows of that class
   Corrections corrections{};
 
   template <class Archive, class Self>
@@ -29,8 +31,10 @@ struct Lessons {
     archive.field("lesson-unit", self.unit);
     if (self.unit == 0) return;
     archive.field("learnt", self.features, self.classes, self.support_rows, self.oldest_row);
+    archive.field("run", self.last_class, self.run);
     archive.list("trained-sizes", self.trained_sizes);
-    archive.require(self.unit > 0 && self.trained_sizes.size() == encoder.columns().size() && self.features >= 0 &&
+    archive.require(self.unit > 0 && self.run > 0 && self.run < Count{1} << 62U &&
+                        self.trained_sizes.size() == encoder.columns().size() && self.features >= 0 &&
                         self.classes >= 0 && self.support_rows >= 0 && self.oldest_row >= 0 &&
                         self.oldest_row < limits::learnt_support_rows,
                     "the counts of what was learnt are impossible");

@@ -52,7 +52,7 @@ struct Plan {
 
   /// On a sample there are more epochs, so that the run gets about as far as the one on all the rows will.
   Settings for_a_run(Settings settings, Index all_rows) const {
-    const Count enough = std::min<Count>(200000 / rows_used, Settings{}.epochs);
+    const Count enough = std::min<Count>((settings.landmarks > 0 ? 75000 : 200000) / rows_used, Settings{}.epochs);
     if (settings.epochs < enough) settings.epochs = std::min(enough, settings.epochs * all_rows / rows_used);
     return settings;
   }

@@ -24,19 +24,22 @@ struct StreamReport : Report {
 namespace detail {
 
 /// A pipe can be read only once, so it is copied to a temporary file. The file loses its name at once, and so nothing
-/// is left behind however the program ends.
+/// is left behind however the program ends. Windows allows that only once it is closed.
 inline Input rereadable(const Input& input) {
   if (input.bytes() >= 0) return input;
   std::error_code error;
-  const auto path = std::filesystem::temp_directory_path(error) / joined("perceptron-", std::random_device{}(), ".tmp");
-  const int descriptor =
-      error ? -1 : open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);  // for this user's eyes only
-  if (descriptor < 0) {
+  const auto path = fresh_name_in(std::filesystem::temp_directory_path(error));
+  if (error || !create_private(path)) {
     fail("cannot keep a copy of ", input.name(), " in the folder for temporary files: set TMPDIR to another");
   }
-  close(descriptor);
-  const auto copy = std::make_shared<std::fstream>(path, std::ios::in | std::ios::out | std::ios::binary);
-  std::filesystem::remove(path, error);
+  const auto remove = [path](std::fstream* stream) {
+    delete stream;
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+  };
+  const std::shared_ptr<std::fstream> copy(new std::fstream(path, std::ios::in | std::ios::out | std::ios::binary),
+                                           remove);
+  remove(nullptr);
   return Blocks(input).copy_to(copy);
 }
 

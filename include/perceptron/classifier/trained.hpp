@@ -114,7 +114,8 @@ struct Trained {
   template <std::invocable<feature::Rows, Encoder::Features&> Use>
   void encode_in_parts(const Table& table, feature::Rows rows, const Use& use) const {
     const Index per_row = encoder.values_per_row(table) + classes().size();
-    const Index length = std::max<Index>((Index{1} << 19U) * settings.options.threads / per_row / 256, 1) * 256;
+    const Index length =
+        std::max<Index>((Index{1} << 19U) * (settings.kernel ? settings.options.threads : 1) / per_row / 256, 1) * 256;
     Encoder::Features features;
     const auto encode = encoder.for_table(table);
     for_each_run(rows, static_cast<std::size_t>(length), [&](feature::Rows part) {
@@ -125,20 +126,31 @@ struct Trained {
 
   Matrix<double> scores(const Table& table, feature::Rows rows) const {
     Matrix<double> all(std::ssize(rows), binary() ? 1 : classes().size());
-    encode_in_parts(table, rows, [&](feature::Rows part, Encoder::Features& features) {
+    encode_on_threads(table, rows, [&](feature::Rows part, Encoder::Features& features) {
       all.middleRows(part.data() - rows.data(), std::ssize(part)) = scores(features);
     });
     return all;
   }
   Vector<int> ids(const Table& table, feature::Rows rows) const {
     Vector<int> all(std::ssize(rows));
-    encode_in_parts(table, rows, [&](feature::Rows part, Encoder::Features& features) {
+    encode_on_threads(table, rows, [&](feature::Rows part, Encoder::Features& features) {
       all.segment(part.data() - rows.data(), std::ssize(part)) = ids(features);
     });
     return all;
   }
 
  private:
+  /// The time of a linear model goes on encoding, so each thread takes a share of the rows. A kernel uses them itself.
+  template <std::invocable<feature::Rows, Encoder::Features&> Use>
+  void encode_on_threads(const Table& table, feature::Rows rows, const Use& use) const {
+    const auto shares = static_cast<std::size_t>(
+        settings.kernel ? 1 : std::clamp<Index>(std::ssize(rows) / 512, 1, settings.options.threads));
+    parallel_for(static_cast<Index>(shares), settings.options.threads, [&](Index share) {
+      const auto start = [&](Index of) { return rows.size() * static_cast<std::size_t>(of) / shares; };
+      encode_in_parts(table, rows.subspan(start(share), start(share + 1) - start(share)), use);
+    });
+  }
+
   template <class Answer, class Question>
   Answer ask(Encoder::Features& features, const Question& question) const {
     return std::visit(

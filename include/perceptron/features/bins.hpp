@@ -155,6 +155,8 @@ struct Bins {
   std::string export_to(Source& source, Index column) const {
     source.set("mean", column, number.mean);
     source.set("scale", column, as_rank ? number.deviation : height);
+    if (number.deviation > 0)
+      source.amplification += std::abs(number.mean) / number.deviation * static_cast<double>(size());
     source.set("first_edge", column, source.size("edges"));
     source.set("bin_count", column, bins());
     source.set("missing_feature", column, flags_missing ? size() - 1 : -1);

@@ -98,6 +98,7 @@ struct Number {
     const std::string value = "(values[j] == values[j] ? values[j] : mean[j])";
     if (!scaled) return "put(to, first_feature[j], " + value + ");";
     source.set("scale", column, deviation);
+    if (deviation > 0) source.amplification += std::abs(mean) / deviation;
     return "if (scale[j] != 0) put(to, first_feature[j], (" + value + " - mean[j]) / scale[j]);";
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../core/error.hpp"
 #include "../core/types.hpp"
 #include "../io/text.hpp"
 
@@ -17,6 +18,7 @@ class Source {
   std::string arguments = "values";
   std::string row_comment = "A row has one raw value for each of column_names. NaN is a missing one.";
   Index highest_index = -1;  ///< if a row is pairs
+  double amplification = 0;  ///< the features move by about this times the relative rounding of the values
   bool needs_math = false;
 
   /// A row comes as svmlight's pairs.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "../data/training_set.hpp"
+#include "../kernels/kernel.hpp"
 #include "svg.hpp"
 
 namespace perceptron::plot {
@@ -39,10 +40,14 @@ struct Scatter {
   std::vector<std::string> names;
   std::string x_name = "x1";
   std::string y_name = "x2";
-  /// The class of each of many points.
+  /// The class of each of many points. Without it no regions are drawn.
   std::function<Vector<int>(const Matrix<double, Eigen::RowMajor>&)> predict;
   std::optional<Eigen::Vector3d> boundary{};  ///< of a binary linear model
   Trail trail{};
+  std::string title = "Decision regions";
+  std::string boundary_name = "final boundary";
+  double margin = 0;  ///< if it is above 0, the lines are drawn on which the boundary's score is this and its negative
+  std::vector<std::pair<Index, double>> witness{};  ///< points to ring, each with its weight in its class's mean
 };
 
 }  // namespace perceptron::plot
@@ -54,22 +59,33 @@ class RegionChart {
   explicit RegionChart(const plot::Scatter& scatter) : scatter_(scatter), x_(axis(0, 90, 570)), y_(axis(1, 440, 40)) {}
 
   std::string draw() {
-    draw_regions();
-    draw_trail();
+    if (scatter_.predict) draw_regions();
+    const std::vector<Number> numbers = draw_trail();
     if (scatter_.boundary) draw_line(*scatter_.boundary, R"(stroke="black" stroke-width="2")");
+    for (const auto& [place, text] : numbers) {
+      svg_.text(place[0], place[1] + 4, text, "middle",
+                R"(fill="#7B1FA2" stroke="white" stroke-width="4" paint-order="stroke")");
+    }
+    draw_margin();
     const Index stride = scatter_.points.rows() / 4000 + 1;
     for (Index i = 0; i < scatter_.points.rows(); i += stride) {
       if (is_finite(scatter_.points.row(i).sum())) {
         draw_mark(x_(scatter_.points(i, 0)), y_(scatter_.points(i, 1)), scatter_.classes[static_cast<std::size_t>(i)]);
       }
     }
+    draw_witness();
     draw_frame(svg_, x_, y_, scatter_.x_name, scatter_.y_name,
-               stride == 1 ? "Decision regions" : "Decision regions, with 1 row in " + to_text(stride), false);
+               scatter_.title + (stride == 1 ? "" : ", with 1 row in " + to_text(stride)), false);
     draw_legend();
     return svg_.finish();
   }
 
  private:
+  /// A place on the page, and the updates whose lines pass there.
+  using Number = std::pair<Eigen::Vector2d, std::string>;
+
+  static constexpr std::string_view dashed = R"(stroke="#666" stroke-dasharray="4 3")";
+
   /// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
   static std::string fill(int k) {
     constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"};
@@ -110,8 +126,8 @@ class RegionChart {
     svg_.add("</g>");
   }
 
-  /// The part of a boundary that is inside the frame, if any is.
-  void draw_line(const Eigen::Vector3d& plane, std::string_view style) {
+  /// The part of a boundary that is inside the frame, if any is. Returns its middle on the page.
+  std::optional<Eigen::Vector2d> draw_line(const Eigen::Vector3d& plane, std::string_view style) {
     const std::array<Eigen::Vector3d, 5> corners{
         {{x_.low, y_.low, 1}, {x_.high, y_.low, 1}, {x_.high, y_.high, 1}, {x_.low, y_.high, 1}, {x_.low, y_.low, 1}}};
     std::vector<Eigen::Vector3d> ends;
@@ -120,27 +136,62 @@ class RegionChart {
       const double b = plane.dot(corners[i + 1]);
       if ((a > 0) != (b > 0)) ends.emplace_back(corners[i] + (corners[i + 1] - corners[i]) * (a / (a - b)));
     }
-    if (ends.size() == 2) svg_.line(x_(ends[0][0]), y_(ends[0][1]), x_(ends[1][0]), y_(ends[1][1]), style);
+    if (ends.size() != 2) return std::nullopt;
+    svg_.line(x_(ends[0][0]), y_(ends[0][1]), x_(ends[1][0]), y_(ends[1][1]), style);
+    return Eigen::Vector2d(x_((ends[0][0] + ends[1][0]) / 2), y_((ends[0][1] + ends[1][1]) / 2));
+  }
+
+  void draw_margin() {
+    if (!scatter_.boundary || scatter_.margin <= 0) return;
+    for (const double side : {-1, 1})
+      draw_line(*scatter_.boundary + Eigen::Vector3d(0, 0, side * scatter_.margin), dashed);
+  }
+
+  /// Each point is joined to the mean of its class's points, which is the same for both classes.
+  void draw_witness() {
+    Eigen::RowVector2d mean = Eigen::RowVector2d::Zero();
+    double total = 0;
+    for (const auto& [row, weight] : scatter_.witness) {
+      mean += weight * scatter_.points.row(row);
+      total += weight;
+    }
+    mean /= total;
+    for (const auto& [row, weight] : scatter_.witness) {
+      if (!is_finite(scatter_.points.row(row).sum())) continue;
+      const double x = x_(scatter_.points(row, 0));
+      const double y = y_(scatter_.points(row, 1));
+      if (is_finite(mean.sum())) svg_.line(x, y, x_(mean[0]), y_(mean[1]), dashed);
+      svg_.add(R"(<circle r="10" fill="none" stroke="black" cx=")", x, R"(" cy=")", y, R"("/>)");
+      svg_.text(x + 12, y - 9, to_text(weight, 3), "start");
+    }
   }
 
   /// Every boundary faintly, for a still picture, and each in turn boldly, for a viewer that animates.
-  void draw_trail() {
+  std::vector<Number> draw_trail() {
     const auto& lines = scatter_.trail.lines();
     const auto frames = static_cast<double>(lines.size());
     const double seconds = std::min(frames, 16.0) * 1.25;
     double frame = 0;
+    std::vector<Number> numbers;
     for (const auto& [update, plane] : lines) {
       const std::string turn = R"(<animate attributeName="opacity" calcMode="discrete" values="0;1;0" keyTimes="0;)" +
                                to_text(0.8 * frame / frames, 5) + ";" + to_text(0.8 * (frame + 1) / frames, 5) +
                                R"(" dur=")" + to_text(seconds, 5) + R"(s" repeatCount="indefinite"/>)";
       ++frame;
-      draw_line(plane, lines.size() > 20 ? R"(stroke="#666" stroke-opacity="0.15")"
-                                         : R"(stroke="#666" stroke-dasharray="4 3")");
+      const auto middle = draw_line(plane, lines.size() > 20 ? R"(stroke="#666" stroke-opacity="0.15")" : dashed);
+      if (middle) {
+        // Lines that nearly coincide share one label. Among many lines, only the first in each place gets its number.
+        const auto is_close = [&](const auto& other) { return (other.first - *middle).norm() < 16; };
+        const auto close = std::find_if(numbers.begin(), numbers.end(), is_close);
+        if (close != numbers.end() && lines.size() <= 20) close->second += ", " + to_text(update);
+        if (close == numbers.end()) numbers.emplace_back(*middle, to_text(update));
+      }
       svg_.add(R"(<g opacity="0">)", turn);
       draw_line(plane, R"(stroke="#7B1FA2" stroke-width="3")");
       svg_.text(590, 435, "update " + to_text(update), "start", R"(fill="#7B1FA2" font-size="15")");
       svg_.add("</g>");
     }
+    return numbers;
   }
 
   void draw_mark(double x, double y, int k) {
@@ -163,8 +214,10 @@ class RegionChart {
       svg_.text(616, y, name, "start");
       y += 20;
     };
-    if (scatter_.boundary) entry("final boundary", R"(stroke="black" stroke-width="2")");
-    if (!scatter_.trail.lines().empty()) entry("after an update", R"(stroke="#666" stroke-dasharray="4 3")");
+    if (scatter_.boundary) entry(scatter_.boundary_name, R"(stroke="black" stroke-width="2")");
+    if (!scatter_.trail.lines().empty()) entry("after that update", dashed);
+    if (scatter_.margin > 0) entry("its margin", dashed);
+    if (!scatter_.witness.empty()) entry("to the common mean", dashed);
   }
 
   const plot::Scatter& scatter_;
@@ -194,8 +247,14 @@ std::string regions(const Model& model, const Data& data, const Trail& trail = {
   scatter.predict = [&](const auto& grid) -> Vector<int> {
     return model.predict_batch(grid.template cast<Scalar>()).cwiseMax(0);
   };
+  const auto take_boundary = [&](const auto& primal) {
+    scatter.boundary =
+        Vector<Scalar, 3>(primal.weights()[0], primal.weights()[1], primal.bias()).template cast<double>();
+  };
   if constexpr (requires { model.weights(); }) {
-    scatter.boundary = Vector<Scalar, 3>(model.weights()[0], model.weights()[1], model.bias()).template cast<double>();
+    take_boundary(model);
+  } else if constexpr (requires { requires std::convertible_to<decltype(model.kernel()), kernel::Linear>; }) {
+    if (model.options().keep != Keep::Vote) take_boundary(model.to_primal());
   }
   scatter.trail = trail;
   return regions(scatter);
