@@ -3,7 +3,7 @@
 // Classifier, for a table as people have it, with cross-validation, streaming, inspection, pictures and export.
 
 #include "core/standard.hpp"
-// That comes first, so that an older standard gets one line.
+// The header above comes first, so that compiling without C++20 gives one clear error.
 #include "classifier/classifier.hpp"
 #include "classifier/classifier_file.hpp"
 #include "classifier/export.hpp"

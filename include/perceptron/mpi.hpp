@@ -3,7 +3,7 @@
 // Training across machines by iterative parameter mixing (McDonald, Hall and Mann, 2010). Only this header needs MPI.
 
 #include "core/standard.hpp"
-// That comes first, so that an older standard gets one line.
+// The header above comes first, so that compiling without C++20 gives one clear error.
 #include <mpi.h>
 
 #include <string>
@@ -77,7 +77,7 @@ class Ranks {
   int size_ = 1;
 };
 
-/// An epoch on each rank's own rows, and then the mean of the ranks' weights, by their number of rows.
+/// Runs an epoch on each rank's own rows, and then takes the mean of the ranks' weights, weighted by their rows.
 template <class Trainer, TrainingSet Data>
 class MixedPasses {
  public:
@@ -175,7 +175,8 @@ Report fit(MPI_Comm communicator, Model& model, const Data& data, Policy policy 
   if (ranks.size() == 1) return model.fit(data, policy, observers...);  // there is nothing to mix
 
   Count own_rows = 0;
-  std::array<Count, 4> most{};  // of the label and the dimension, and of their negatives
+  // The maxima of label, -label, dimension and -dimension, so that one MPI_MAX finds both ends of both ranges.
+  std::array<Count, 4> most{};
   most.fill(std::numeric_limits<int>::min());
   ranks.together([&] {
     for (Index i = 0; i < detail::size_of(data); ++i) {
@@ -195,6 +196,7 @@ Report fit(MPI_Comm communicator, Model& model, const Data& data, Policy policy 
 
   auto trainer = contents_of(model);
   ranks.together([&] { trainer.set(trainer.starting_state(binary ? 1 : most[0] + 1, most[2])); });
+  // The number of weights and the Keep are packed into one integer, so that the ranks can compare both at once.
   const Count weights =
       trainer.state.running.weights.size() + static_cast<Count>(model.options().keep) * (Count{1} << 40U);
   if (ranks.reduced(weights, MPI_MAX) != ranks.reduced(weights, MPI_MIN)) {

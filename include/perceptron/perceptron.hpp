@@ -3,7 +3,7 @@
 // The core of the library: every model, the stop policies, the metrics and separability. It needs Eigen only.
 
 #include "core/standard.hpp"
-// That comes first, so that an older standard gets one line.
+// The header above comes first, so that compiling without C++20 gives one clear error.
 #include "loop/held_out.hpp"
 #include "models/calibration.hpp"
 #include "models/dual.hpp"

@@ -31,8 +31,9 @@ bool is_positive(Scalar value) {
   return is_finite(value) && value > 0;
 }
 
-/// a * b, rounded. Compilers fuse a product into the next sum; this gives them a zero to fuse it with instead. On
-/// x86-64 an empty statement that might change the product does the same, and costs no addition.
+/// a * b, rounded before it is used. A compiler may fuse a product with the next sum into one multiply-add, which
+/// rounds only once and so gives other bits. Adding 0 gives it something harmless to fuse with instead. On x86-64, an
+/// empty asm statement that claims to change the product also prevents fusing, and costs no addition.
 template <Real Scalar>
 Scalar rounded_product(Scalar a, Scalar b) {
 #if defined(__GNUC__) && defined(__x86_64__)
@@ -53,7 +54,7 @@ inline Wide<Scalar> plain_score(const Row& x, const Weights& weight, Scalar bias
   return sum + bias;
 }
 
-/// Refuses NaN and infinity by name. `row` is negative for a row that came alone.
+/// Refuses NaN and infinity, naming the row and column. `row` is negative for a row that is not part of a batch.
 template <class Row>
 void require_finite(const Row& x, Index row) {
   for_each_entry(x, [&](Index j, auto value) {
@@ -63,7 +64,8 @@ void require_finite(const Row& x, Index row) {
   });
 }
 
-/// A score that is not finite comes from a bad row or from overflow. NaN <= 0 is false, so it must not pass.
+/// A score that is not finite comes from a bad row or from overflow. It must be refused, because NaN <= 0 is false and
+/// the rule would take the row to be right.
 template <Real Score, class Row>
 Score checked_score(Score score, const Row& x, Index row) {
   if (is_finite(score)) return score;

@@ -63,7 +63,8 @@ class MessagePart {
 #endif
 }
 
-/// Every error in the library leaves through here. By value, so that literals of all lengths share an instance.
+/// Every error in the library leaves through here. The parts are taken by value, so that string literals of all
+/// lengths share one instantiation.
 template <class... Parts>
 [[noreturn, gnu::noinline]] void fail(Parts... parts) {
   raise({MessagePart(parts)...});

@@ -8,8 +8,8 @@
 
 namespace perceptron::detail {
 
-/// Asks for huge pages for a large array that is about to be filled. Taking it 4 KiB at a time costs more than filling
-/// it.
+/// Asks for huge pages for a large array that is about to be filled. Otherwise the page faults, one for every 4 KiB,
+/// would cost more than the filling.
 template <class T>
 void prefer_huge_pages([[maybe_unused]] T* values, [[maybe_unused]] Index count) {
 #ifdef MADV_HUGEPAGE

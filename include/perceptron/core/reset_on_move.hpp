@@ -4,7 +4,8 @@
 
 namespace perceptron::detail {
 
-/// A bool that a move leaves false. It says that the members beside it hold something, which they then no longer do.
+/// A bool that becomes false when it is moved from. A class uses it to say that its other members hold something, which
+/// after a move they no longer do.
 class ResetOnMove {
  public:
   ResetOnMove(bool value = false) : value_(value) {}  // NOLINT(google-explicit-constructor)

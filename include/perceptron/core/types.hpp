@@ -18,6 +18,7 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "perceptron needs Eigen 3.4 or ne
 #error "perceptron needs float and double to be rounded as such: on x86, compile with -msse2 -mfpmath=sse"
 #endif
 
+// A program may define this to change limits::weights.
 #ifndef PERCEPTRON_MAX_WEIGHTS
 #define PERCEPTRON_MAX_WEIGHTS (1 << 30)
 #endif

@@ -7,7 +7,7 @@
 
 namespace perceptron::detail {
 
-/// An Eigen vector of any length whose values lie together.
+/// An Eigen vector whose values are contiguous, and whose length is dynamic or more than 32.
 template <class T>
 concept LongContiguous = HasAddress<T> && T::InnerStrideAtCompileTime == 1 &&
                          (T::SizeAtCompileTime == Eigen::Dynamic || T::SizeAtCompileTime > 32);
@@ -33,7 +33,7 @@ Scalar length_from_squares(Scalar squares, Index count) {
   return std::sqrt(squares + terms * Limits::min()) * (1 + terms * Limits::epsilon());
 }
 
-/// Not finite if the row is not, or if its squares overflow.
+/// An upper bound on |x|. It is not finite if the row is not, or if its squares overflow.
 template <class Row>
 auto length_bound(const Row& x) {
   if constexpr (EigenDense<Row>) {

@@ -138,7 +138,7 @@ struct SparseStore {
     detail::for_each_entry(x, [&](Index j, Scalar value) { add_entry(j, value); });
     end_row();
   }
-  /// These two are as in a DenseStore.
+  /// Replaces row i, or adds one if i is the number of rows. Replacing copies the whole store.
   template <class Row>
   void set_row(Index i, const Row& x) {
     if (i == starts.ssize() - 1) return push_back(x);

@@ -21,15 +21,16 @@ Scalar checked_length(const Row& x, Index row) {
   return length;
 }
 
-/// Checks short consecutive rows as if they were one, which spares each its own loop. Returns a bound on their lengths,
-/// or nothing if they must be checked one by one. A few fixed features have no loop to spare.
+/// Checks short consecutive rows as if they were one long row, which saves starting a loop for each. Returns a bound on
+/// their lengths, or nothing if they must be checked one by one. With a fixed Dim of at most 4 the loop is unrolled
+/// anyway, so there is nothing to save.
 template <Real Scalar, int Dim>
 std::optional<Scalar> length_together(const DenseRows<Scalar, Dim>& rows, Span span) requires(Dim<0 || Dim> 4) {
   if (rows.stride != rows.width) return std::nullopt;
   return length_bound(DenseRow<Scalar>(rows[span.first].data(), span.size * rows.width));
 }
 
-/// Every column must lie in the matrix, and exceed the one before it except at the start of a row.
+/// The same for sparse rows. Every column must lie in the matrix, and exceed the one before it unless it starts a row.
 template <Real Scalar, std::integral Column>
 std::optional<Scalar> length_together(const SparseRows<Scalar, Column>& rows, Span span) {
   const Column* starts = rows.starts + span.first;

@@ -16,15 +16,16 @@
 
 namespace perceptron::detail {
 
-/// Rough costs in cycles, and shares of them. They decide only when to skip, never which rows.
+/// Rough costs, in cycles, and shares of the work. They decide only whether skipping is worth while, never which
+/// rows may be skipped.
 struct AnchorTuning {
   Count period;           ///< visits between reviews
-  double epochs;          ///< that the run may take, less those in which a new anchor can no longer pay
-  double row_cost;        ///< of scoring one
-  double cosine_cost;     ///< of anchoring one
-  double listing_cost;    ///< a row, of listing the suspects
-  double skipping_cost;   ///< a suspect, of reaching it through that list
-  double threshold_cost;  ///< an update
+  double epochs;          ///< the epochs left in which a new anchor could still pay for itself
+  double row_cost;        ///< of scoring one row
+  double cosine_cost;     ///< of computing s for one row
+  double listing_cost;    ///< of listing the suspects, for each row
+  double skipping_cost;   ///< of reaching one suspect through that list
+  double threshold_cost;  ///< of finding the threshold again after an update
   double least_saving;    ///< the share of the work that an anchor must save
   double allowance;       ///< the share of the work that may be spent on anchors that save nothing
   double oldest;          ///< the periods' worth of rows scored after which an anchor is renewed in any case
@@ -102,7 +103,8 @@ class AnchorFilter {
     const Score bias = plane_.bias[0];
     const Score anchor_bias = anchor_.bias[0];
     const Score along = (w.dot(a) + bias * anchor_bias) * inverse_length_;
-    if (!(along > 1e-15)) return 2;  // It has turned away, or is so small that underflow matters. No cosine is above 2.
+    // If w has turned away from the anchor, or is so small that underflow matters, skip nothing: no cosine is above 2.
+    if (!(along > 1e-15)) return 2;
     const Score c = along * inverse_length_;
     const Score across = std::sqrt((w - c * a).squaredNorm() + (bias - c * anchor_bias) * (bias - c * anchor_bias));
     return std::min<Score>((across + task_.rule.margin / shortest_) / along * (1 + slack_) + slack_, 2);
@@ -154,9 +156,10 @@ class AnchorFilter {
     return suspects / static_cast<double>(sample.size());
   }
 
-  /// Once a period: keep the anchor, set a new one, or stand aside. A new one costs a pass, and is due when the rows
-  /// are being scored faster than on average since the last, that pass included, or have cost several passes. It must
-  /// be paid for out of what skipping has saved and an allowance, so a run that gains nothing loses little.
+  /// Once a period, decides whether to keep the anchor, set a new one, or stop skipping. A new anchor costs a pass over
+  /// the rows. It is due when the share of rows being scored is above its average since the last anchor, that anchor's
+  /// pass included, or when several passes' worth have been scored. It must be paid for out of what skipping has saved
+  /// and a small allowance, so a run that gains nothing loses little.
   [[gnu::noinline]] void review() {
     const Span all = task_.targets.active();
     const auto rows = static_cast<double>(all.size);
@@ -210,8 +213,9 @@ class AnchorFilter {
   simd::Buffer<int> suspects_;
   simd::Buffer<int> rank_;  ///< how many suspects come before each row
 
-  double credit_ = 0;  ///< cycles
-  Count visits_ = 0;   ///< since the anchor was set, as is scored_
+  /// The cycles that may be spent on new anchors.
+  double credit_ = 0;
+  Count visits_ = 0;  ///< since the anchor was set, as is scored_
   Count scored_ = 0;
   Count reviewed_ = 0;
   Count updates_ = 0;  ///< since the last review

@@ -1,7 +1,7 @@
 #pragma once
 
-// A filter for one plane that reads fewer bytes. A pass over wide rows is bound by memory, so it is made on an 8-bit
-// copy.
+// A filter for one plane that reads fewer bytes. The speed of a pass over wide rows is limited by memory, so the pass
+// is made on an 8-bit copy of the rows.
 //
 // Write x = s p + e and w = t q + f, with p in 8 bits and q in 16. The integer product p.q is exact, and
 //
@@ -106,13 +106,14 @@ class ShortWeights {
 
 struct BytesTuning {
   Index rows_ahead;
-  /// What a row that the copy cannot clear costs, in rows scored without it. While that is over half of the work in a
-  /// window of visits, the copy rests, four times as long after each new try.
+  /// The cost of a row that the copy cannot show to be right, in units of one row scored without the copy. If such
+  /// rows cost over half of the work in a window of visits, the copy is left unused for a while, four times as long
+  /// after each failed try.
   double miss_cost;
   Count window;
 };
 
-/// Passes on to `Next` the rows that the copy cannot clear. With an empty copy, that is all of them.
+/// Passes on to `Next` the rows that the copy cannot show to be right. With an empty copy, that is all of them.
 template <MistakeFinder Next, int Dim>
 class BytesFilter {
  public:

@@ -19,13 +19,14 @@ inline constexpr Index few_features = 4;
 inline constexpr Index wide_row = 64;
 /// Up to this many, rows are multiplied in groups. Longer ones are bound by memory, and a wasted row costs more.
 inline constexpr Index grouped_row = 256;
-/// Below this many, rounding rows to 8 bits costs more than reading fewer bytes saves. Above, the sums could overflow.
+/// Below this many, rounding rows to 8 bits costs more than reading fewer bytes saves.
 inline constexpr Index narrowest_for_bytes = 96;
+/// Above this many, the integer sums of 8-bit rows could overflow.
 inline constexpr Index widest_for_bytes = 16384;
 /// Up to this many planes, a column-major matrix is read once for each, and not repacked.
 inline constexpr Index few_planes = 12;
 
-/// In bytes: what the second cache holds, and what the last does.
+/// Typical sizes of the L2 cache and of the last-level cache, in bytes.
 inline constexpr double near_cache = 1 << 20;
 inline constexpr double far_cache = 32 << 20;
 
@@ -59,14 +60,15 @@ Prefetching prefetching(const Source& rows, const Weights& planes) {
 
 inline bool lengths(Index dimension) { return dimension >= wide_row && !filters_off.has(Filter::Lengths); }
 
-/// A pass of its own to check the rows would be much of a short run, if they are wide and far from the cache.
+/// Whether to check each row as it is visited, and not all of them beforehand. A separate pass would be much of a short
+/// run, if the rows are wide and do not fit in the cache.
 inline bool checks_late(RowShape shape, Count epochs) {
   return epochs <= 3 && lengths(shape.dimension) && shape.bytes() > 4 * near_cache;
 }
 
-/// The copy needs wide integer vectors, and rows that overflow the cache. Making it costs about as much as reading
-/// 600 + 3 d bytes a row, and the run must be long enough for that to be under a tenth of it if the copy clears
-/// nothing.
+/// Whether to make the 8-bit copy. It needs wide integer vectors, and pays only if the rows do not fit in the cache.
+/// Making it costs about as much as reading 600 + 3 d bytes a row. That must be under a tenth of the run, in case the
+/// copy turns out to be of no use.
 inline bool bytes(RowShape shape, Count epochs) {
   const auto making = static_cast<double>(600 + 3 * shape.dimension);
   return simd::width >= 32 && shape.value_bytes <= 8 && shape.dimension >= narrowest_for_bytes &&
@@ -95,20 +97,20 @@ inline AnchorTuning anchor_tuning(RowShape shape, Count epochs) {
           .headroom = 1.1};
 }
 
-/// On shorter rows, adding up a tile's lanes costs more than its products, though less so for many planes. Prediction
-/// has no planes to round again, and gains from two thirds of the length, once there are enough rows to pay for
-/// rounding them the first time.
+/// Whether the rows are long enough for a Tile. On shorter rows, adding up its lanes costs more than its products,
+/// though less so for many planes.
 template <Real Scalar>
 bool tile(Index planes, Index dimension) {
   const int shortest = std::min(std::max(32, 3 * simd::width / 2), planes >= 32 ? 40 : planes >= 12 ? 72 : 96);
   return sizeof(Scalar) <= 8 && dimension >= shortest && !filters_off.has(Filter::Tile);
 }
+/// In prediction the planes are rounded only once, so a Tile pays on rows two thirds as long, given a few rows.
 template <Real Scalar>
 bool tile_to_predict(Index rows, Index planes, Index dimension) {
   return rows >= 8 && tile<Scalar>(planes, 3 * dimension / 2);
 }
 
-/// Rows a task: enough to be worth handing to a thread, few enough that a repacked block stays in cache.
+/// The rows in one task: enough to be worth handing to a thread, and few enough that a repacked block stays in cache.
 inline Index batch_block(Index dimension) { return std::clamp<Index>((Index{1} << 18) / dimension / 8 * 8, 64, 8192); }
 
 }  // namespace choose

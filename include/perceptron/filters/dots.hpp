@@ -81,9 +81,10 @@ class DotsFilter {
   Score longest_;
   Tuning tuning_;
   Tolerance<Scalar> tolerance_;
-  Score length_;                       ///< at least |w|
-  Score doubt_ = tolerance(longest_);  ///< for any row
-  Scalar product_ = 0;                 ///< of the last suspect
+  Score length_;  ///< at least |w|
+  /// The tolerance of the longest row, which therefore holds for every row.
+  Score doubt_ = tolerance(longest_);
+  Scalar product_ = 0;  ///< of the last suspect
 };
 
 }  // namespace perceptron::detail

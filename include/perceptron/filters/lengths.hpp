@@ -1,8 +1,8 @@
 #pragma once
 
-// A filter for one plane on dense rows that nothing has checked. It finds each row's length along with its dot product,
-// which gives that row a Tolerance of its own. A row that is not finite has no such length, and the plain score refuses
-// it.
+// A filter for one plane on dense rows that need not have been checked. It finds each row's length along with its dot
+// product, which gives that row a Tolerance of its own. A row with NaN or infinity has no finite length, so it goes on
+// to the plain score, which refuses it.
 
 #include "dots.hpp"
 

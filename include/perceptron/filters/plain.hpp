@@ -7,8 +7,7 @@
 
 namespace perceptron::detail {
 
-/// Fills `scores` with the plain score of each plane. With `fetches`, a sparse row asks early for the weights it will
-/// need.
+/// Fills `scores` with the plain score of each plane. With `fetches`, the weights for a sparse row are prefetched.
 template <Real Scalar, int Classes, int Dim, class Row>
 void plain_scores(const Planes<Scalar, Classes, Dim>& planes, const Row& x, Wide<Scalar>* scores,
                   bool fetches = false) {
@@ -36,7 +35,7 @@ void require_finite_scores(const Scores& scores, const Row& x, Index row) {
   for (Index k = 0; k < scores.size(); ++k) checked_score(scores.coeff(k), x, row);
 }
 
-/// What to ask memory for before it is needed. The processor cannot guess a listed order.
+/// What to prefetch. The processor foresees consecutive rows by itself, but not rows that come from a list.
 struct Prefetching {
   Index rows_ahead = 0;
   bool weights = false;

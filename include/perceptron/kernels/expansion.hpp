@@ -164,7 +164,8 @@ class Expansion {
     return panel;
   }
 
-  /// A lone query would leave most lanes empty, so each lane is a support row instead. The kernel values are the same.
+  /// Elsewhere each lane is a row to be scored. A single such row would leave most lanes empty, so here each lane is a
+  /// support row instead. The kernel values are the same.
   template <class Row>
   void decide_by_panels(const K& kernel, const Row& x, Score* scores) const {
     const DenseRows<Scalar> rows = std::get<0>(store_).rows();

@@ -19,7 +19,7 @@ void fill_columns(const Source& rows, Span span, const AnyPanel& panel, const Li
     panel.for_each(Source(rows), part, [&](Index at, const PanelValues<Scalar>& values) {
       const Index row = part[at];
       for (Index place = 0; place < panel.size(); ++place) columns[place][row] = values.coeff(place);
-      // The processor cannot follow so many streams, so the columns take turns to ask for their next lines.
+      // The processor cannot prefetch so many columns at once, so they take turns to prefetch their next cache lines.
       constexpr Index line = 64 / sizeof(Scalar);
       for (Index place = at % line; place < panel.size() && row + 2 * line < rows.size(); place += line) {
         simd::prefetch(columns[place] + row + 2 * line);
@@ -54,7 +54,8 @@ class Gram {
     const std::size_t affordable = options.gram_budget / (sizeof(Scalar) * static_cast<std::size_t>(rows.size()));
     room_ = static_cast<Index>(std::min(affordable, static_cast<std::size_t>(active.size)));
     if (room_ < active.size) {
-      room_ -= panel_width;  // the columns on their way through
+      // Part of the budget goes to the spare columns, which are used once and not kept.
+      room_ -= panel_width;
     } else if (active.size <= 1024) {
       fetch(active, [](Index /*row*/, const Column& /*column*/) {});
     }
@@ -107,7 +108,8 @@ class Gram {
  private:
   /// Columns are cut from slabs, which can have huge pages. A slab is touched only as its columns are filled.
   Scalar* new_column() {
-    const Index stride = (blocks_of(rows_.size(), 16) | 1) * 16;  // odd, so that columns do not share cache sets
+    // The stride is an odd multiple of 16 values, so that columns do not compete for the same cache sets.
+    const Index stride = (blocks_of(rows_.size(), 16) | 1) * 16;
     if (left_in_slab_ == 0) {
       const Index most = std::min(std::max<Index>(room_, 0) + panel_width, active_.size);
       left_in_slab_ = std::clamp<Index>((Index{1} << 24U) / stride, 1, most);

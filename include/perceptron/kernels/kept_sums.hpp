@@ -7,9 +7,10 @@
 // column is not held wait in a panel, so that their columns come from one matrix product; until then each visit
 // adds their share.
 //
-// Kept sums drift, so they are a filter. Let `mass` be the sum of |change in c_j| max|K(j, .)| over the updates. No
-// partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps mass. Doubt goes to the
-// plain score, and when that has cost as much as starting afresh, the sums are recomputed.
+// Kept sums gather rounding errors, so they are only estimates. Let `mass` be the sum of |change in c_j| max|K(j,
+// .)| over the updates. No partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps
+// mass. A row that this leaves in doubt gets its plain score, and when those have cost as much as starting afresh,
+// the sums are recomputed.
 
 #include "../filters/finder.hpp"
 #include "../filters/tolerance.hpp"
@@ -41,7 +42,7 @@ class KeptSumsFilter {
     recompute();
   }
 
-  /// Passes, a vector at a time, consecutive rows that one plane certainly has right.
+  /// Skips, a vector at a time, the consecutive rows that a binary model certainly has right.
   Index next_suspect(Span span, const Rule& rule) const {
     if (!Weights::binary || span.list != nullptr || waiting_.size() > 0 || !trusted_) return 0;
     const Score floor = rule.margin + 2 * tolerance_;  // twice, because a lead that equals it passes
@@ -65,8 +66,9 @@ class KeptSumsFilter {
   void moved(Index k, Index row, Scalar step) {
     const Column& column = gram_.column(row);
     if (column.values == nullptr) return wait(k, row);
-    // The step is known sooner than the change, and in Wide they differ by no more than one more addition would. With
-    // several planes, the sums may have been recomputed since this one moved, and then they have its step already.
+    // Using the step saves waiting for the new coefficient, and in Wide it differs from the true change by no more than
+    // the rounding of one addition. With several planes the true change is needed: the sums may have been recomputed
+    // since this plane moved, and then they include its step already.
     apply(k, row, column,
           Weights::binary && std::same_as<Scalar, Score> && changes_.empty() ? step : unapplied(k, row));
     if (doubts_ > planes_.dimension() && additions_ > 4 * planes_.dimension()) recompute();
@@ -193,7 +195,8 @@ class KeptSumsFilter {
   typename Gram<Source, K>::RowPanel waiting_;
   List<int> waiting_rows_;
   List<Waiting> changes_;
-  Index waited_ = 0;  ///< visits
+  /// The visits made while updates have been waiting.
+  Index waited_ = 0;
 
   Index padded_;
   simd::Buffer<Score> sums_;  ///< `padded_` for each plane

@@ -2,10 +2,10 @@
 
 // A Gram matrix in 16 bits, for kernels whose values lie between 0 and 1.
 //
-// A dual run spends its time making columns of the Gram matrix and adding them to the rows' scores, and both go by the
-// byte. Rounded to 2^-15, a value errs by far less than a margin does, and takes a quarter of a double. This is no
-// filter: a run on these values is a perceptron of its own, whose score is the kept sum. It depends on neither the
-// vector width nor the budget.
+// A dual run spends its time making columns of the Gram matrix and adding them to the rows' scores, and both take time
+// in proportion to the bytes. Rounded to 2^-15, a value errs by far less than a typical margin, and takes a quarter of
+// the room of a double. This is not a filter, because it can change the result: a run on these values is a perceptron
+// of its own, whose score is the kept sum. That result depends on neither the vector width nor the budget.
 
 #include "../filters/plain.hpp"
 #include "../simd/fixed.hpp"
@@ -30,12 +30,12 @@ class RoundedGram {
         values_((room_ + 1) * length_),
         places_(static_cast<std::size_t>(rows.size()), -1) {}
 
-  /// A row of scores for each row, which a run adds to. Empty for zeros.
+  /// The scores that the run starts from, with a row for each training row and a column for each plane. Empty means 0.
   Matrix<double> earlier_scores;
 
   const Source& rows() const { return rows_; }
   const K& kernel() const { return kernel_; }
-  /// Of a column: the number of rows, rounded up.
+  /// The length of a column: the number of rows, rounded up to whole panels.
   Index length() const { return length_; }
   bool holds(Index row) const { return places_[row] >= 0; }
 

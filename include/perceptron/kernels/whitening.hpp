@@ -1,7 +1,7 @@
 #pragma once
 
-// The linear map under which vectors of a given covariance have none. Eigen's Cholesky would find it too, but with bits
-// that depend on the processor, and a model must not.
+// The linear map that turns vectors of a given covariance into uncorrelated ones of variance 1. Eigen's Cholesky would
+// find it too, but its last bits depend on the processor, and a model's must not.
 
 #include <memory>
 

@@ -7,7 +7,7 @@
 
 namespace perceptron::detail {
 
-/// For many classes it is quicker to find the top score first, in four parts that do not wait on each other.
+/// For many classes it is quicker to find the top score first, as four independent maxima, and then look for its class.
 template <class Scores>
 [[gnu::noinline]] Index best_of_many(const Scores& scores, Index except) {
   const auto first = scores.coeff(except == 0 ? 1 : 0);

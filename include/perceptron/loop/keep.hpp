@@ -15,19 +15,19 @@ struct History {
   Position position;
   Count visits = 0;
   Count last_update = 0;  ///< the number of the visit that made it; 0 for none
-  /// The running weights are returned whatever Keep says: there is no average or pocket yet, or only they are known to
-  /// be clean. For an average that lasts until the next update.
+  /// If true, the running weights are returned whatever Keep says: either there is no average or pocket yet, or the
+  /// running weights are clean (make no mistake) and the average is not. The next update brings the average back.
   bool keeps_running = true;
 };
 
-/// What a mistake is mended with, apart from the row.
+/// The settings that an update needs, apart from the row and the step.
 struct Mending {
   const Options& options;
   bool joint;
   bool may_overflow;
 };
 
-/// A dual model has one of these too, whose "features" are the training rows.
+/// The weights and their history. A dual model has a State too, whose "features" are the training rows.
 template <Real S, int Classes, int Dim, int Layout = Eigen::ColMajor>
 struct State {
   using Scalar = S;
@@ -85,7 +85,8 @@ struct State {
     }
   }
 
-  /// Joint planes only make sense together, so they all go back to their averages at once.
+  /// After an update, plane k returns its average again. Joint planes only make sense together, so they all
+  /// do so at once.
   void resume_average(Index k, bool joint) {
     if (!std::exchange(history[k].keeps_running, false) || !joint) return;
     for (History& other : history) other.keeps_running = false;

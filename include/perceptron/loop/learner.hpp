@@ -12,14 +12,15 @@ struct Task {
   Options options;
   const Targets& targets;
   Rule rule;
-  bool may_overflow;  ///< false once bounds have shown that no weight or score of this run can
+  /// False once bounds have shown that no weight or score of this run can overflow.
+  bool may_overflow;
 };
 
 /// Joins a rule, the weights and their scores into the learner that `train` drives.
 ///
 /// A Form is primal or dual. It gives `finder(planes, task)`, the MistakeFinder of filters/finder.hpp that scores rows
-/// with those planes, and `direction(row)`, the vector that an update adds a multiple of. It also makes events, and
-/// predicts.
+/// with those planes, and `direction(row)`, the vector that an update adds a multiple of. Its `event` makes what
+/// observers see, and its `predict` labels held-out data.
 template <class TrainedState, class Form>
 class Learner {
   using Scalar = typename TrainedState::Scalar;

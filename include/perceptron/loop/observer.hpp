@@ -12,7 +12,8 @@ struct PrimalEvent : Progress {
   Index row;  ///< of the latest update; -1 before the first
   const Weights& weights;
   Bias bias;
-  int first_class;  ///< where one-vs-rest trains classes apart, the class of the first row of `weights`
+  /// The class of the first row of `weights`, which matters when one-vs-rest trains its classes in separate runs.
+  int first_class;
 };
 
 /// The same for a dual model.

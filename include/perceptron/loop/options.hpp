@@ -40,9 +40,10 @@ struct Options {
   std::uint64_t seed = 0;  ///< for the two random orders
   Keep keep = Keep::Last;
   int threads = 1;  ///< >= 1; never changes a result
-  std::size_t gram_budget = std::size_t{1}
-                            << 31U;  ///< bytes of kernel values that a dual model may keep while it trains
-  Update update = Update::Fixed;     ///< the passive-aggressive one takes an `update_margin` of 0 as 1
+  /// The bytes of kernel values that a dual model may keep while it trains.
+  std::size_t gram_budget = std::size_t{1} << 31U;
+  /// Update::PassiveAggressive takes an `update_margin` of 0 as 1.
+  Update update = Update::Fixed;
 
   bool operator==(const Options&) const = default;
 };

@@ -89,7 +89,7 @@ class RowOrder {
   Random random_{0};
 };
 
-/// The order for a learner that goes through all the rows at once.
+/// The order for a learner that does a whole epoch in one step, as on a stream or under MPI.
 struct WholePasses {
   Index rows;
   Index size() const { return rows; }

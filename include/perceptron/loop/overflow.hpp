@@ -22,7 +22,7 @@ class Growth {
   /// A bound on the weights after so many updates, from one before them.
   Score bound_after(Score bound, Score updates) const { return bound + per_update_ * updates; }
 
-  /// If not, then no weight or score can, nor the sums for the average, nor the squares of |w|.
+  /// Whether so many updates could overflow a weight, a score, the sums for the average or the squares of |w|.
   bool may_overflow(Score bound, Score updates) const {
     const Score score = (bound_after(bound, updates) + 1) * per_weight_;
     return !(is_finite(score) && score < std::min<Score>(std::numeric_limits<Scalar>::max() / 8, 1e150));

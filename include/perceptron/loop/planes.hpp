@@ -7,7 +7,8 @@
 
 namespace perceptron::detail {
 
-/// `Classes` is 1 for a binary model, which has one hyperplane, and Eigen::Dynamic for one hyperplane a class.
+/// One T for each hyperplane. `Classes` is 1 for a binary model, which has one hyperplane and so needs no heap here,
+/// and Eigen::Dynamic for a model with a hyperplane for each class.
 template <class T, int Classes>
 struct PerPlane : List<T> {
   explicit PerPlane(Index count = 0) { this->resize(count); }
@@ -70,7 +71,8 @@ struct Planes {
     bias.segment(to, count) = other.bias.segment(from, count);
   }
 
-  /// Puts features of weight 0 before feature `at`. The memory is extended where it lies, so at the end that is quick.
+  /// Puts features of weight 0 before feature `at`. The memory is extended in place if it can be,
+  /// so appending is quick.
   void insert_features(Index at, Index added) requires(Dim == Eigen::Dynamic && Layout == Eigen::ColMajor) {
     const Index before = weights.size();
     weights.conservativeResize(weights.rows() + (binary ? added : 0), weights.cols() + (binary ? 0 : added));
@@ -79,7 +81,8 @@ struct Planes {
     std::fill_n(gap, added * count(), Scalar{0});
   }
 
-  /// One plane that is never above all of these, and so changes no prediction: their mean. Joint planes add up to 0.
+  /// The mean of these planes. It never scores above all of them, so as a new class it changes no prediction. Joint
+  /// planes add up to 0, so their mean is 0.
   Planes of_a_new_class(bool joint) const requires(!binary) {
     Planes mean(1, dimension());
     for (Index k = 0; k < count() && !joint; ++k) {

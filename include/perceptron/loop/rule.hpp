@@ -27,14 +27,15 @@ struct Rule {
   /// The label of the first plane: +1 in a binary model, and a class in a multiclass one.
   int first_class = 1;
 
-  /// A passive-aggressive step lands on the margin only up to rounding, so a row that near it is no mistake.
+  /// A passive-aggressive step reaches the margin only up to rounding, so the rule's margin is then made slightly
+  /// smaller. Otherwise the row could remain a mistake for ever.
   template <Real Scalar>
   static Rule of(bool binary, Multiclass scheme, const Options& options) {
     const double share = options.update == Update::Fixed ? 1 : std::same_as<Scalar, float> ? 1 - 0x1p-12 : 1 - 0x1p-32;
     return {margin_of(options) * share, !binary && scheme == Multiclass::Joint, binary ? 1 : 0};
   }
 
-  /// The plane of a label. There may be none of that number.
+  /// The plane of a label. It is out of range if this run trains only some classes, and the label is not among them.
   Index plane_of(int label) const { return label - first_class; }
 
   /// The label y that a row has for one plane: +1 for the plane of its own class, and -1 for any other.

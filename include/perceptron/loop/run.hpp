@@ -13,7 +13,8 @@ inline bool stopped_for_being_clean(const Report& report) {
          (report.reason == StopReason::NoMisclassification || report.reason == StopReason::ConsecutiveCorrect);
 }
 
-/// One report for the runs of several classes. The reason is that of the longest, and then of one that fell short.
+/// One report for the runs of several classes. The reason is that of the longest run. Among equally long runs it is the
+/// one listed last in StopReason, so that reaching MaxEpochs is not hidden by a class that converged.
 template <class Reports>
 Report combined(const Reports& reports) {
   Report all = reports.front();
@@ -43,7 +44,8 @@ Report as_if_trained_apart(Report shared, Count last_update, Count rows, Policy&
 }
 
 /// Ends a run: adds it to each plane's history, and decides which weights are returned and whether those are known to
-/// be clean. An average often errs at the first clean epoch, so it is checked, and gives way if it does.
+/// be clean, that is, to make no mistake on the training set. An average often still errs at the first clean epoch, so
+/// it is checked, and the running weights are returned if it does.
 template <class TrainedState, StopPolicy Policy, class Check>
 Report conclude(TrainedState& state, const Options& options, bool joint, const Report& shared, Position position,
                 Policy& policy, const Check& kept_is_clean) {

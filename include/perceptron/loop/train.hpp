@@ -9,7 +9,8 @@ namespace perceptron::detail {
 /// The perceptron algorithm, for every model: go from mistake to mistake until the policy says stop.
 /// `converged` in the result is about the running weights.
 ///
-/// A mistake can come every few nanoseconds, so all that this calls is inlined, except what is marked as too rare.
+/// A mistake can come every few nanoseconds, so everything that this calls is inlined, except the rarely needed
+/// functions that are marked noinline.
 template <class Learner, class VisitOrder, StopPolicy Policy, Observer... Observers>
 [[gnu::flatten]] Report train(Learner& learner, VisitOrder& order, Policy& policy, Observers&... observers) {
   Progress progress{.rows = order.size(), .epoch_ended = true};

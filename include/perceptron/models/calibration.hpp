@@ -109,7 +109,7 @@ class SharpnessSearch {
     }
   }
 
-  /// Both are for scores in units of their usual range.
+  /// The slope and curvature of the loss, for scores measured in units of their usual range.
   std::pair<double, double> derivatives(double sharpness) const {
     const double doubt = 2 / (rows_ + 2);
     double slope = 0;

@@ -105,8 +105,8 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
   const K& kernel() const { return contents_.kernel; }
   const Options& options() const { return contents_.options; }
 
-  /// The model as a plain value, for the library's own files. A kernel of the user's own may not be assignable, so it
-  /// stays.
+  /// The model as a plain value, for use inside the library. A user's kernel may not be assignable, so
+  /// `replace_contents` leaves such a kernel as it is.
   friend const Contents& contents_of(const KernelModel& model) { return model.contents_; }
   friend void replace_contents(KernelModel& model, Contents contents) {
     Contents& own = contents_to_change(model);
@@ -115,7 +115,7 @@ class KernelModel : public Trainable<KernelModel<S, Classes, K>> {
         std::tie(contents.options, contents.scheme, contents.start_bias, contents.training_rows);
     own.expansion = std::move(contents.expansion);
   }
-  /// For a small change to a large model, which is to be made at once.
+  /// Changes a large model in place, without a copy. This clears the cached alpha, so do not keep the reference.
   friend Contents& contents_to_change(KernelModel& model) {
     model.alpha_.reset();
     return model.contents_;

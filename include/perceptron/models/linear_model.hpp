@@ -73,11 +73,10 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
   Index dimension() const { return trainer_.dimension(); }
   const Options& options() const { return trainer_.options; }
 
-  /// The model as a plain value, for the library's own files, streams and MPI. Those work on a copy, and put it back
-  /// whole.
+  /// The model as a plain value, for saving, streams and MPI. Those work on a copy, and put it back whole.
   friend const Trainer& contents_of(const LinearModel& model) { return model.trainer_; }
   friend void replace_contents(LinearModel& model, Trainer trainer) { contents_to_change(model) = std::move(trainer); }
-  /// For a small change to a large model, which is to be made at once.
+  /// Changes a large model in place, without a copy. This clears the cached weights, so do not keep the reference.
   friend Trainer& contents_to_change(LinearModel& model) {
     model.kept_.reset();
     return model.trainer_;
@@ -128,7 +127,8 @@ class LinearModel : public Trainable<LinearModel<S, Classes, Dim>> {
                                         : kept_.get([&] { return trainer_.state.kept(options().keep); });
   }
 
-  /// Between calls of `learn`, a sparse row must not pay for averaging every weight.
+  /// Whether to compute only the kept weights that this row needs. Each call of `learn` clears the cached average, and
+  /// predicting one sparse row must not pay for averaging every weight again.
   template <class Row>
   bool is_stale_for(const Row& /*x*/) const {
     return !EigenDense<Row> && options().keep != Keep::Last && !kept_.ready();

@@ -49,8 +49,8 @@ auto perceptron_loss(const Model& model, const Data& data) {
   return loss;
 }
 
-/// The rows, by weight, with each pair of true and predicted label. It is a template so that only the files that use it
-/// compile its maps.
+/// A confusion matrix: the total weight of the rows with each pair of true and predicted label. It is a template so
+/// that only the files that use it compile its maps.
 template <Real Weight>
 class BasicConfusion {
  public:

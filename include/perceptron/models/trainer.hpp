@@ -37,7 +37,7 @@ struct PrimalForm : FilteredRows<Source, Classes, Dim> {
   }
 };
 
-/// Every method that throws leaves it as it was.
+/// The settings and the state of a primal model. A method that throws leaves them as they were, except `fit_in_passes`.
 template <Real S, int Classes, int Dim>
 struct PrimalTrainer {
   using Scalar = S;
@@ -130,10 +130,10 @@ struct PrimalTrainer {
     return trainer;
   }
 
-  /// Trains on `rows` rows that no one run can see, because they come from a stream or lie on other machines. It starts
-  /// from where it stands, and ends as `fit` would. passes.epoch(trainer) trains once on all the rows, by resuming
-  /// `fit` or to the same effect, and returns the number of updates. This one method leaves a failed run's weights
-  /// behind.
+  /// Trains on `rows` rows that no single run can see, because they come from a stream or lie on other machines. It
+  /// starts from the current weights, and ends as `fit` would. passes.epoch(trainer) trains once on all the rows, by
+  /// resuming `fit` or to the same effect, and returns the number of updates. If it throws, the weights stay partly
+  /// trained, so callers work on a copy.
   template <class Passes, StopPolicy Policy, class... Callbacks>
   Report fit_in_passes(Count rows, Passes& passes, Policy policy, Hook<Moment::Epoch, Callbacks>... observers) {
     if (options.keep == Keep::Pocket) fail("a pocket needs every row at hand after each update: use Keep::Average");
@@ -146,8 +146,8 @@ struct PrimalTrainer {
   }
 
  private:
-  /// To the loop, a pass is one stretch of rows. If anything changed in it, its last row is a mistake that takes all
-  /// the pass's updates to mend. So the policy and the observers hear of whole epochs only.
+  /// Lets `train` drive whole passes. A pass with any update is reported as having one mistake, on its last row, which
+  /// takes all the pass's updates to mend. So the policy and the observers hear of whole epochs only.
   template <class Passes>
   struct PassLearner {
     PrimalTrainer& trainer;

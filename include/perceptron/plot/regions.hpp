@@ -46,7 +46,8 @@ struct Scatter {
   Trail trail{};
   std::string title = "Decision regions";
   std::string boundary_name = "final boundary";
-  double margin = 0;  ///< if it is above 0, the lines are drawn on which the boundary's score is this and its negative
+  /// If this is above 0, lines are drawn where the boundary's score is +margin and -margin.
+  double margin = 0;
   std::vector<std::pair<Index, double>> witness{};  ///< points to ring, each with its weight in its class's mean
 };
 

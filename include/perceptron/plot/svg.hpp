@@ -1,6 +1,6 @@
 #pragma once
 
-// A page of SVG with one or two framed charts on it.
+// A page of SVG, and the axes and frames of the charts on it.
 
 #include <bit>
 
@@ -9,8 +9,8 @@
 
 namespace perceptron::detail {
 
-/// A user's text as XML character data, cut to `most` characters. Bytes that are not UTF-8, and control characters,
-/// would make the file unreadable, so they become U+FFFD.
+/// A user's text as XML character data, cut to `most` characters. Bytes that are not UTF-8 and control characters would
+/// make the file unreadable, so the former become U+FFFD and the latter spaces.
 inline std::string xml_text(std::string_view text, std::size_t most = 60) {
   std::string out;
   for (std::size_t at = 0, count = 0; at < text.size(); ++count) {
@@ -66,6 +66,7 @@ class Svg {
   void line(double x1, double y1, double x2, double y2, std::string_view style) {
     add(R"(<line x1=")", x1, R"(" y1=")", y1, R"(" x2=")", x2, R"(" y2=")", y2, R"(" )", style, "/>");
   }
+  /// `anchor` is SVG's "start", "middle" or "end", or else "up" for vertical text or "slant" for text at 45 degrees.
   void text(double x, double y, std::string_view words, std::string_view anchor, std::string_view style = "",
             std::size_t most = 60) {
     add(R"svg(<text transform="translate()svg", x, " ", y,

@@ -16,7 +16,7 @@ class Descent {
   explicit Descent(const Signed& rows)
       : rows_(rows), w_(Values::Zero(rows.width())), multipliers_(Values::Zero(rows.size())), before_(multipliers_) {}
 
-  /// One pass over all the rows, and then as much work again and again on those near the margin.
+  /// Each round makes one pass over all the rows, and then spends about three times that work on those near the margin.
   void improve(Work& work, int rounds) {
     before_ = multipliers_;
     List<int> close_rows;

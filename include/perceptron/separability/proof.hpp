@@ -29,13 +29,13 @@ struct Separability {
   double radius = 0;          ///< the length of the longest row
   double margin = 0;          ///< that of `separator`, so the best margin is at least this; 0 without one
   double margin_at_most = 0;  ///< the best margin is at most this
-  /// (radius / margin)^2: a perceptron that starts from zero makes no more updates. Without one, the largest double.
+  /// (radius / margin)^2: a perceptron that starts from zero makes no more updates than this. Without a separator, it
+  /// is the largest double.
   double mistake_bound = std::numeric_limits<double>::max();
   /// If separable: right on every row, by the plain score.
   Perceptron<Scalar> separator;
-  /// If inseparable: rows, ascending, whose weighted means in the two classes coincide. The weights of each class sum
-  /// to
-  /// 1. Without a bias, all the weights together sum to 1, and the sum of weight * y * x is 0.
+  /// If inseparable: rows, ascending, whose weighted means in the two classes coincide. In each class the weights sum
+  /// to 1. Without a bias, all the weights together sum to 1, and the sum of weight * y * x is 0.
   std::vector<WitnessRow> witness;
 
   /// The separator's margin is the best to six digits.

@@ -39,8 +39,8 @@ class SeparabilitySearch {
     proof_.margin_at_most = proof_.radius = std::sqrt(proof_.radius);
 
     find_twins();
-    // The columns as they are give the margin. If they are too ill-scaled to decide, standardised ones give the
-    // verdict.
+    // The margin can only be measured on the columns as they are. If those are too badly scaled to decide, standardised
+    // columns still give the verdict.
     for (const bool standardise : {false, true}) {
       if (proof_.verdict != Verdict::Undecided || work_.left <= 0) break;
       const double kept_back = standardise ? 0 : work_.left / 3;
@@ -81,7 +81,7 @@ class SeparabilitySearch {
     if (may_be_witness) offer_witness(proof_, rows_, targets_, rows.witness(finding), bias_);
   }
 
-  /// About what ActiveSet takes, or infinity if its matrices would not fit in 256 MiB.
+  /// About the work that ActiveSet takes, or the largest double if its matrices would not fit in 256 MiB.
   static double exact_work(const Signed& rows) {
     const auto rank = static_cast<double>(std::min(rows.size(), rows.width()));
     const double entries = rank * static_cast<double>(rows.width());

@@ -1,6 +1,6 @@
 #pragma once
 
-// Dot products of many rows with one vector, summed in no fixed order: estimates.
+// Dot products of many rows with one vector. The order of the sums depends on the vector width, so they are estimates.
 
 #include "../core/span.hpp"
 #include "pack.hpp"
@@ -14,7 +14,8 @@ struct RowList {
   Index stride;
   Index length;
   Span span;
-  Index ahead;  ///< how many rows early to ask for a row; 0 if they are all in the cache
+  /// How many rows ahead to prefetch; 0 if they are all in the cache.
+  Index ahead;
 
   PERCEPTRON_INLINE const T* operator[](Index at) const { return values + span[at] * stride; }
   PERCEPTRON_INLINE const T* later(Index at) const { return (*this)[std::min(at + ahead, span.size - 1)]; }
@@ -34,8 +35,9 @@ struct Products {
   T with_itself;
 };
 
-/// x . w and x . x for the row at `at`, which is at least a vector long. A later row is fetched as this one is
-/// multiplied, which keeps memory busy throughout. There are four sums, because a lone one would wait on itself.
+/// x . w and x . x for the row at `at`, which is at least a vector long. A later row is prefetched as this one is
+/// multiplied, which keeps memory busy throughout. There are four partial sums, because with only one, each addition
+/// would have to wait for the one before it.
 template <class P, bool WithItself, Real T>
 PERCEPTRON_INLINE Products<T> products_of(const RowList<T>& rows, Index at, const T* w) {
   const T* x = rows[at];
@@ -87,10 +89,11 @@ struct Found {
 };
 
 /// The first row for which sign * (x . w + offset) is below `floor`, with its x . w. `signs` has one for each row of
-/// the matrix. Rows have at least four values.
+/// the matrix. Rows have at least four values. `Listed` says that the span is a list, and not consecutive rows.
 ///
-/// With `in_groups`, several rows are multiplied at once and nothing branches on which of them it is, so the processor
-/// has little to guess. The price is that the rows after it are multiplied again in the next call.
+/// With `in_groups`, several rows are multiplied at once and tested by a single branch, so the processor has
+/// few branches to predict. The price is that the rest of the group, after the row found, is multiplied again
+/// in the next call.
 template <bool Listed>
 struct FirstRowBelow {
   static constexpr std::size_t height = Listed ? 4 : 6;
@@ -147,8 +150,8 @@ struct FirstRowBelow {
         return {at + std::countr_zero(below), products[static_cast<std::size_t>(std::countr_zero(below))]};
       }
     }
-    if (rows.span.size == 1 && rows.ahead > 0)
-      prefetch_values(rows[0], rows.length);  // No row before it has asked for it.
+    // A row on its own has had no earlier row to prefetch it.
+    if (rows.span.size == 1 && rows.ahead > 0) prefetch_values(rows[0], rows.length);
     for (; at < rows.span.size; ++at) {
       const T product = products_of<P, false>(rows, at, w).with_other;
       if (signs[row_at(at)] * (product + offset) < floor) return {at, product};

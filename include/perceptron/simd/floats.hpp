@@ -1,8 +1,7 @@
 #pragma once
 
 // Rows rounded to floats or to small integers, and their products: coarser estimates, which read fewer bytes. The
-// arrays that these routines read are padded with zeros: floats to a multiple of float_padding, and for integers
-// byte_padding.
+// rounded arrays are padded with zeros to a multiple of float_padding, or of byte_padding for integers.
 
 #include <cstring>
 
@@ -38,8 +37,8 @@ struct RoundToFloats {
 };
 
 /// Two rows times the rows of a matrix of floats. Each vector that is loaded serves several products. The first pass
-/// over the two rows also rounds them to floats and sums their squares, and the first two ask for the rows that come
-/// next, so that memory is busy while they multiply.
+/// over the two rows also rounds them to floats and sums their squares. The first one or two passes prefetch the rows
+/// that come next, so that memory is busy while they multiply.
 struct TwoRowsTimesMatrix {
   template <Real T>
   struct Task {
@@ -100,7 +99,8 @@ struct TwoRowsTimesMatrix {
     std::memcpy(task.products + task.height + k, products.data() + count / 2, sizeof products / 2);
   }
 
-  /// Height rows of the matrix from the k-th, with its last row again for any that it lacks. Returns Height.
+  /// Multiplies `Height` rows of the matrix, from row k, and returns `Height`. The last row stands in for any that lie
+  /// past the end. `Rounds` marks the first pass, and `FetchingPasses` is how many passes share the prefetching.
   template <class P, std::size_t Height, bool Rounds, Index FetchingPasses, Real T>
   PERCEPTRON_INLINE static Index pass(Task<T>& given, Index k) {
     const Task<T> task = given;
@@ -147,12 +147,12 @@ struct Quantised {
   float squared_error;  ///< in units of the scale
 };
 
-/// Writes floats, not all of them 0, as multiples of a scale from -127 to 127. It overwrites them on the way.
+/// Rounds floats, not all of them 0, to a scale times integers from -127 to 127. `x` is overwritten.
 struct QuantiseToBytes {
   template <int Bytes, class Byte>
   PERCEPTRON_INLINE static Quantised run(float* __restrict x, Index count, Byte* __restrict out) {
     using P = Full<float, Bytes>;
-    // Four of each, because a lone one would wait on itself.
+    // There are four of each, so that a step does not have to wait for the one before it.
     std::array<P, 4> tops{P::all(0), P::all(0), P::all(0), P::all(0)};
     std::array<P, 4> errors = tops;
     for (Index j = 0; j < count; j += 4 * P::size) {

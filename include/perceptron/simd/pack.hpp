@@ -182,7 +182,7 @@ struct Pack {
     }
   }
 
-  /// By halves.
+  /// The sum of the lanes, found by adding one half of them to the other until one is left.
   PERCEPTRON_INLINE T sum() const {
     if constexpr (Size <= 2) {
       return Size == 1 ? lanes[0] : lanes[0] + lanes[Size - 1];

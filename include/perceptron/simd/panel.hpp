@@ -1,7 +1,7 @@
 #pragma once
 
-// What kernel values are made of. Each lane works alone, and products are fused by name and not at the compiler's whim,
-// so every width that has fused multiply-add gives the same bits, on any processor.
+// The sums and exponentials that kernel values are made of. Each lane works alone, and products are fused explicitly,
+// never by the compiler's choice, so every width that has fused multiply-add gives the same bits on any processor.
 
 #include <numbers>
 
@@ -25,7 +25,8 @@ struct RowsTimesPanel {
     std::array<const T*, height> rows;
     Index row_count;  ///< 1 or `height`
     Index length;
-    const T* next;  ///< as many rows, to ask for in the meantime
+    /// The next `height` rows, which are prefetched while these are multiplied.
+    const T* next;
     const T* panel;
     Index count;
     T* sums;  ///< `panel_width` for each row

@@ -28,8 +28,8 @@ struct FirstBelow {
   template <int Bytes, Real T>
   PERCEPTRON_INLINE static Index run(const T* values, const T* signs, T offset, T floor, Index at, Index end) {
     using P = Full<T, Bytes>;
-    // Vectors start where those of AddScaled do, so that they can be read while its stores are still on their way. The
-    // lanes before `at` are masked.
+    // Vectors start where those of AddScaled do, so that the processor can pass that routine's stores straight to these
+    // loads. The lanes before `at` are masked.
     Index first = at & -P::size;
     for (unsigned wanted = ~0U << (at - first); first + P::size <= end; first += P::size, wanted = ~0U) {
       const P excess = (P::load(values + first) + P::all(offset)) * P::load(signs + first) - P::all(floor);
@@ -50,8 +50,8 @@ struct Entries {
   Index readable;
 };
 
-/// sums = the matrix times a row, plus offsets. The matrix has `height` values together for each column, and each lane
-/// sums one of them from left to right. With `fetches`, the columns of later entries are asked for early.
+/// sums = the matrix times a row, plus offsets. The matrix is column-major with `height` rows, and each lane sums one
+/// of those rows from left to right. With `fetches`, the columns of later entries are prefetched.
 struct MatrixTimesRow {
   template <int Bytes, Real T, class Column, Real Sum>
   PERCEPTRON_INLINE static void run(const T* matrix, const T* offsets, Index height, const Entries<T, Column>* row,

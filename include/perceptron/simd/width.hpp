@@ -31,7 +31,7 @@ namespace perceptron::detail::simd {
 #define PERCEPTRON_FOR_32 gnu::target("avx2,fma")
 #define PERCEPTRON_FOR_64 gnu::target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")
 
-/// In bytes.
+/// The width of the processor's widest vectors, in bytes.
 inline int widest() {
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 16;
@@ -84,7 +84,7 @@ inline constexpr bool fuses =
     Bytes > 16;
 #endif
 
-/// Asks for the cache line at `address`. With `soon` false it goes to the second cache, and leaves the first alone.
+/// Starts loading the cache line at `address`. With `soon` false it goes to the L2 cache, and leaves L1 alone.
 PERCEPTRON_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] bool soon = true) {
 #ifdef __GNUC__
   if (soon) __builtin_prefetch(address);
@@ -98,7 +98,7 @@ PERCEPTRON_INLINE void prefetch_lines(const T* values, bool soon = true) {
   for (std::size_t j = 0; j < Bytes / sizeof(T); j += 64 / sizeof(T)) prefetch(values + j, soon);
 }
 
-/// Asks for `count` values. The empty statement stops GCC from deleting a loop that only prefetches.
+/// Prefetches `count` values. The empty asm statement stops GCC from deleting a loop that only prefetches.
 template <class T>
 PERCEPTRON_INLINE void prefetch_values(const T* values, Index count) {
   for (Index j = 0; j < count; j += 64 / Index{sizeof(T)}) {
