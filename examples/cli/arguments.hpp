@@ -12,7 +12,7 @@ std::string pick(Choice choice, std::initializer_list<const char*> names) {
   return std::data(names)[static_cast<std::size_t>(choice)];
 }
 
-/// It always has --form or --kernel, so that nothing is left to choose.
+/// The options that ask for these settings. They always include --form or --kernel, so that nothing is left to choose.
 inline std::vector<std::string> arguments_for(const pc::Settings& settings) {
   const pc::Settings usual;
   const pc::Options& options = settings.options;

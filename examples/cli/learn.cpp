@@ -5,7 +5,7 @@
 namespace cli {
 namespace {
 
-/// The rows in the file's order or, if they are sorted by class, with the classes dealt evenly among each other.
+/// The rows of one chunk in the file's order or, if they are sorted by class, with the classes evenly interleaved.
 pc::List<int> order_to_learn(const pc::Table& table) {
   pc::List<int> rows(table.lines.size());
   std::iota(rows.begin(), rows.end(), 0);

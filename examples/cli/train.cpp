@@ -36,8 +36,8 @@ class Watcher {
   bool dual_ = false;
 };
 
-/// For a run of the textbook's algorithm that ran out of epochs on rows that it could have separated: how many to
-/// allow. On raw rows from zero, Novikoff's bound on the updates is also one on the epochs.
+/// How many epochs to suggest, if the textbook's algorithm ran out of them on rows that it could have separated. On
+/// unscaled rows and from zero weights, Novikoff's bound on the updates also bounds the epochs.
 std::optional<pc::Count> epochs_to_converge(const Request& request, const Outcome& outcome, const pc::Table& table) {
   const pc::Settings& settings = outcome.classifier.settings();
   const bool is_textbook = settings.options.keep == pc::Keep::Last && pc::is_linear(outcome.classifier) &&

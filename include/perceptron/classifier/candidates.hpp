@@ -18,16 +18,16 @@ struct Candidate {
 
 namespace detail {
 
-/// A large table gets only as many epochs as make so many visits, and a quarter of that on landmarks.
+/// A large table gets epochs enough for this many visits. A kernel model gets half of that, or a quarter on landmarks.
 inline constexpr Count usual_visits = 400000;
-/// Up to so many rows, a kernel model is exact; and past them it has so many landmarks.
+/// Up to this many rows, any row may become a support row. With more, a kernel model uses `usual_landmarks` of them.
 inline constexpr Index most_rows_for_dual = 12000;
 inline constexpr Index usual_landmarks = 1024;
 /// A dual model keeps a score for each class and row.
 inline constexpr Index most_classes_for_kernels = 256;
 /// Beyond this, the few hundred features of a compact model are too small a part.
 inline constexpr Index most_columns_for_kernels = 10000;
-/// The columns share about so many bins.
+/// The columns of numbers share about this many bins among them.
 inline constexpr Index bins_for_all_columns = 1024;
 
 /// Texts need several epochs however many they are, and more if they are few.
@@ -65,8 +65,7 @@ inline List<Candidate> candidates_for(const Table& table, Index rows, const Choi
     return settings;
   };
 
-  // A standardised number or a category adds 1 to the squared length of a row, and a scaled svmlight entry about a
-  // third.
+  // The squared length of a row. A standardised number or a category adds 1, and a scaled svmlight entry about 1/3.
   const Index length = table.sparse.width == 0 ? table.dimension() : table.sparse.values.ssize() / table.size() / 3;
   const bool has_text = !table.text_columns.empty();
   if (has_text) {

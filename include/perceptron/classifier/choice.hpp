@@ -41,9 +41,8 @@ struct Trial {
 
   std::string failure() const { return *std::max_element(failures.begin(), failures.end()); }
 
-  /// Whether it beats a simpler trial on all parts but one. The gain in log loss
-  /// must be half its own standard error, and 3 in all: the labels are then 20 times as likely, which luck seldom
-  /// gives.
+  /// Whether it beats a simpler trial on all the parts but `left_out`. The total gain in log loss must exceed half its
+  /// own standard error, and also 3: the labels are then e^3 = 20 times as likely, which luck seldom gives.
   bool clearly_beats(const Trial& simpler, Index left_out) const {
     double rows = 0;
     double gain = 0;
@@ -60,7 +59,7 @@ struct Trial {
   }
 };
 
-/// The winner by all parts of the plan but one; by all of them for -1.
+/// The winner, judged on all the parts of the plan but `left_out`, or on every part if that is -1.
 inline Index pick(const List<Trial>& trials, Index left_out) {
   Index best = 0;
   for (Index c = 1; c < trials.ssize(); ++c) best = trials[c].clearly_beats(trials[best], left_out) ? c : best;
@@ -218,7 +217,8 @@ class Chooser {
     return trials;
   }
 
-  /// A lone linear candidate is the winner anyway, so it is trained during its trials, unless someone follows that run.
+  /// A lone linear candidate wins whatever its trials show, so its final run goes on beside them, unless the Watch asks
+  /// for its updates or epochs.
   Report try_and_train(const List<Candidate>& candidates, Fitted& fitted) {
     done_.resize(candidates.ssize() * plan_.runs.ssize() + 1);
     const Settings& first = candidates[0].settings;
@@ -245,7 +245,8 @@ class Chooser {
     return result.second;
   }
 
-  /// Turns one run's share of its own work into a share of all. The last run is the winner's. Work goes by the rows.
+  /// Turns one run's share of its own work into a share of all the work, in which each run counts by its rows. The last
+  /// entry of `done_` is the winner's final run.
   std::function<void(double)> share_of(Index task) {
     if (!watch_.share) return {};
     return [this, task](double share) {

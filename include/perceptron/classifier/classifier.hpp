@@ -128,8 +128,8 @@ class Classifier {
   Evaluation evaluate(const Table& table, const List<int>& rows) const {
     detail::require_labels(table);
     Evaluation evaluation{classes()};
-    const std::size_t at_once =
-        (std::size_t{1} << 20U) / classes().names().size();  // so that the scores take little memory
+    // The rows are taken a part at a time, so that their scores take little memory.
+    const std::size_t at_once = (std::size_t{1} << 20U) / classes().names().size();
     detail::for_each_run(checked_rows(table, rows), at_once, [&](feature::Rows part) {
       detail::ScoredRows scored = trained().truth(table, part);
       scored.scores = trained().scores(table, part);
@@ -166,7 +166,7 @@ class Classifier {
   const Schema& schema() const { return encoder().schema(); }
   const Vocabulary& classes() const { return schema().classes; }
   const Model& model() const { return fitted_.trained.model; }
-  /// Those that it was given, or that its model was trained with. Given to a new Classifier, they train the same model.
+  /// The settings that it was given, or that it chose. Given to a new Classifier, they train the same model.
   const Settings& settings() const { return fitted_.trained.settings; }
   /// What the latest `fit` tried, and the accuracy that it expects. It is not saved.
   const Choice& choice() const { return fitted_.choice; }

@@ -62,7 +62,7 @@ inline void transfer_encoder(Loader& loader, Encoder& encoder) {
   encoder = {std::move(schema), std::move(parts)};
 }
 
-/// Whether the value is there, and then what transfer(value) says.
+/// Saves or loads whether the value is there and, if it is, the fields that transfer(value) lists.
 template <class Archive, class Optional, class Value, class Transfer>
 void transfer_optional(Archive& archive, std::string_view key, Optional& optional, const Value& blank,
                        const Transfer& transfer) {

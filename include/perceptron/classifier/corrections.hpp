@@ -21,7 +21,7 @@ namespace detail {
 /// within a tolerance, as an exported header must.
 using RowKey = std::array<double, 2>;
 
-/// Those numbers for one feature of a column, from -1 to 1. They stay the same when other features are added.
+/// The two random factors of one feature of a column, from -1 to 1. They stay the same when other features are added.
 inline RowKey key_factors(Index column, Index feature) {
   const std::uint64_t bits = Random::mix(static_cast<std::uint64_t>((column + 1) * limits::features + feature));
   return {static_cast<double>(bits >> 40U) * 0x1p-23 - 1, static_cast<double>(bits & 0xFFFFFFU) * 0x1p-23 - 1};
@@ -44,18 +44,19 @@ struct Correction {
   int label = 0;  ///< its class
   bool was_wrong = false;
   Count changes = 0;  ///< of its label since it was first told
-  Count told = 0;     ///< at which call of `note`, most recently
+  Count told = 0;     ///< the number of the latest call of `note` for this row
 };
 
 class Corrections {
  public:
-  double lead = 1;  ///< that a corrected row gets, at least
+  /// The least by which a corrected row's class scores above its rivals.
+  double lead = 1;
 
   Count calls() const { return calls_; }
   /// Where equal rows often come with different labels, a row's last label is a worse guess than the weights are.
   bool are_trusted() const { return contradictions_ < std::max<Count>(10, mistakes_ / 10); }
 
-  /// Those that decide their rows, by ascending key.
+  /// The corrections that decide their rows at present, by ascending key.
   List<Correction> in_force() const {
     List<Correction> some;
     std::copy_if(all_.begin(), all_.end(), std::back_inserter(some), [&](const Correction& c) { return holds(c); });
@@ -90,8 +91,8 @@ class Corrections {
     }
   }
 
-  /// A row has been told its class. The weights had predicted `guess`. When there is no room, the oldest row is
-  /// forgotten that they had had right, or else the oldest.
+  /// Records that a row has the class `label`, where the weights predicted `guess`. To make room, it forgets the oldest
+  /// row that the weights always had right or, if there is none, the oldest row.
   void note(const RowKey& key, int label, int guess) {
     ++calls_;
     mistakes_ += label != guess ? 1 : 0;
@@ -136,7 +137,7 @@ class Corrections {
 
   List<Correction> all_;  ///< by ascending key
   Count calls_ = 0;
-  Count mistakes_ = 0;  ///< of the weights, in those
+  Count mistakes_ = 0;  ///< the calls in which the weights had predicted another class
   /// When corrected rows came again: how often the weights were right, less how often the correction was.
   Count contradictions_ = 0;
 };

@@ -9,12 +9,12 @@ namespace perceptron {
 
 /// Predictions against the truth, by class name, over any number of chunks or folds.
 struct Evaluation {
-  Vocabulary classes{};   ///< the model's, then any that only the evaluated rows have
-  Confusion confusion{};  ///< by number in `classes`
-  double majority_rows = 0;
-  UnknownValues unknown{};  ///< of a whole table or file
-  LeftOut left_out{};       ///< likewise
-  RocCurve roc{};           ///< of the second of two classes
+  Vocabulary classes{};      ///< the model's, then any that only the evaluated rows have
+  Confusion confusion{};     ///< by number in `classes`
+  double majority_rows = 0;  ///< those whose class was the commonest in training
+  UnknownValues unknown{};   ///< of a whole table or file
+  LeftOut left_out{};        ///< likewise
+  RocCurve roc{};            ///< of the second of two classes
   /// The sum of -log(the probability of the true class), if the model gives probabilities.
   std::optional<double> total_log_loss{};
 
@@ -22,7 +22,7 @@ struct Evaluation {
   double accuracy() const { return confusion.accuracy(); }
   /// The accuracy of always answering the commonest class of the training rows.
   double baseline() const { return rows() == 0 ? 0 : majority_rows / rows(); }
-  /// The mean of that. Lower is better; a coin scores 0.693. No probability counts as less than 1e-15.
+  /// The mean log loss of a row. Lower is better; a coin scores 0.693. A probability counts as at least 1e-15.
   std::optional<double> log_loss() const {
     return total_log_loss && rows() > 0 ? std::optional(*total_log_loss / rows()) : std::nullopt;
   }

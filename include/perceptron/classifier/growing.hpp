@@ -16,7 +16,8 @@ auto& planes_to_change(Model& model) {
   }
 }
 
-/// An average hardly moves, so the weights that were kept become the running ones. A vote becomes an average first.
+/// Prepares a model to learn single rows. One more row would hardly move an average, so the weights that were kept
+/// become the running ones. A vote becomes an average first.
 template <class Model>
 void settle(Model& model) {
   auto& contents = contents_to_change(model);

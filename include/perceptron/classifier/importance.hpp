@@ -85,7 +85,7 @@ class ColumnRanking {
   }
 
  private:
-  // Work is counted in about half nanoseconds.
+  // A unit of work takes about half a nanosecond.
   static constexpr double usual_work = 2e7;
   static constexpr double most_work = 2e9;
   static constexpr double fewest_rows = 128;

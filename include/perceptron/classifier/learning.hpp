@@ -1,13 +1,13 @@
 #pragma once
 
-// What Classifier::learn does: a passive-aggressive step, the smaller the more the model already knows, and a
-// Correction for what that leaves.
+// What Classifier::learn does. It takes a passive-aggressive step, which is smaller the more rows the model has seen,
+// and records a Correction, which supplies whatever lead the row still lacks.
 
 #include "growing.hpp"
 
 namespace perceptron::detail {
 
-/// One call. It is a template so that a program which only predicts compiles none of it.
+/// One call of Classifier::learn. It is a template so that a program which only predicts compiles none of it.
 template <std::same_as<AnyModel> Variant>
 class Lesson {
  public:
@@ -15,7 +15,7 @@ class Lesson {
       : trained_(trained), model_(trained.model), lessons_(trained.lessons), calibration_(calibration) {}
 
   bool learn(feature::Values values, const ValueView& label) {
-    // Everything that can be refused is, before anything changes.
+    // All the checks come first, so that a row which is refused leaves the model as it was.
     const std::string name = label.text();
     if (label.is_text() ? name.empty() : !label.number()) fail("the label is missing");
     int id = trained_.classes().find(name);
@@ -36,7 +36,7 @@ class Lesson {
   }
 
  private:
-  // Leads are in the units of Lessons, where 1 is odds of e to 1.
+  // A row's lead is its own class's score less the best rival's. These are in Lessons::unit, so 1 is odds of e to 1.
   static constexpr double wanted_lead = 1.5;
   static constexpr double wanted_lead_for_words = 2.5;
   static constexpr double lead_of_a_correction = 3;
@@ -47,7 +47,9 @@ class Lesson {
   static constexpr double share_for_words = 2;  ///< since a step on rare words leaves other rows as they were
   static constexpr double least_change = 0.005;
   static constexpr double most_change = 2;
-  static constexpr double first_rows_of_a_class = 8;  ///< which all may take the largest step
+  /// This many rows of a new class may take the largest step. After them it shrinks as 1 / the rows of the class.
+  static constexpr double first_rows_of_a_class = 8;
+  /// Steps fade once a run of one class is this many times as long as chance would make it.
   static constexpr double usual_run = 4;
   /// The weights of new values know nothing yet, so they take a step of their own.
   static constexpr double change_by_new_values = 0.5;
@@ -73,8 +75,8 @@ class Lesson {
     return gain;
   }
 
-  /// A model from an old file has no probabilities to give the unit, and those of a vote were for other scores. Its
-  /// usual lead on the first rows stands in.
+  /// Sets Lessons::unit from the calibration. A model from an old file has none, and that of a vote was for other
+  /// scores, so for those the unit is estimated from the leads of the first 100 rows that are learnt.
   void find_unit(const Vector<double>& scores, double gain) {
     const Options& options = trained_.settings.options;
     const bool has_odds = calibration_ && options.keep != Keep::Vote;
@@ -101,7 +103,7 @@ class Lesson {
     require_shape(trained_.classes().size() + 1, trained_.encoder.dimension());
   }
 
-  /// It starts as unlikely as one row in all of them, so that a mistyped label takes no other row.
+  /// A new class starts with odds of 1 to the number of rows, so that a mistyped label takes over no other row.
   int add_class(std::string_view name) {
     const double handicap = lessons_.unit * rounded_log(static_cast<double>(rows()));
     model_ = std::visit([&](auto& model) { return with_another_class(model, handicap); }, model_);
@@ -141,7 +143,7 @@ class Lesson {
                        [](const Column& column) { return column.role == Role::FreeText; });
   }
 
-  /// So that the last bits of the system's log do not reach the model.
+  /// The logarithm, rounded to float so that the model does not depend on the last bits of the system's std::log.
   static double rounded_log(double value) { return static_cast<float>(std::log(value)); }
 
   /// The odds against each rival must be longer if there are more of them.
@@ -165,7 +167,8 @@ class Lesson {
     return change * fading * fading;
   }
 
-  /// Unscaled, a short row's step would move the long rows far more than itself. So it counts as a row of usual length.
+  /// The mean squared length of a training row's unscaled numbers. A short row's step would move the long rows far more
+  /// than itself, so it is limited as if the row had this length.
   double usual_gain() const {
     double squares = 0;
     for (const feature::Any& part : trained_.encoder.parts()) {
@@ -230,7 +233,7 @@ class Lesson {
     return part;
   }
 
-  /// In the dual form the row becomes a support row. Past the limit it takes the place of the oldest that did.
+  /// In the dual form the row becomes a support row. Past the limit, it replaces the oldest one that `learn` added.
   template <class Model, int Classes, class Row>
   void move(Model& model, const Moves<Classes>& moves, const Row& x, bool fit_bias) {
     using Scalar = typename Model::Scalar;

@@ -17,13 +17,14 @@ namespace detail {
 /// What Classifier::learn keeps, apart from the model itself.
 struct Lessons {
   double unit = 0;  ///< a lead that makes a class about e times as likely; 0 before the first call
+  /// The features, classes and support rows that were added since training. Those support rows come last in the model.
   Index features = 0;
   Index classes = 0;
-  Index support_rows = 0;       ///< they are the model's last
-  Index oldest_row = 0;         ///< among those
-  List<Index> trained_sizes{};  ///< the features that each column had before
+  Index support_rows = 0;
+  Index oldest_row = 0;         ///< the place, among those support rows, of the next to be replaced
+  List<Index> trained_sizes{};  ///< how many features each column had after training
   int last_class = 0;
-  Count run = 0;  ///< of rows of that class
+  Count run = 0;  ///< how many rows of `last_class` have come one after another
   Corrections corrections{};
 
   template <class Archive, class Self>

@@ -17,12 +17,12 @@ class Picture {
     return table.dimension() == 2 + (std::count(columns.begin(), columns.end(), 0) == 0 ? 1 : 0);
   }
 
-  /// Whether the updates of such a run on a flat table of two classes are straight lines in the table's own units.
+  /// Whether a run with these settings, on a flat table of two classes, has a straight boundary after each update.
   static bool has_trail(const Settings& settings) {
     return settings.kernel.value_or(kernel::Any{}) == kernel::Any{} && is_straight(settings) && settings.relevance == 0;
   }
 
-  /// Only for such a run: the first for the primal form, and the second for the dual.
+  /// These are only for a run that `has_trail`: the first for the primal form, and the second for the dual.
   void note_update(const Step& step) { trail_.add(step.planes().row(0).tail(3)); }
   void note_dual_update(const Step& step) {
     const Matrix<double> planes = step.planes();
@@ -74,8 +74,7 @@ class Picture {
     return plot::regions(scatter);
   }
 
-  /// For a flat table: the best separator of one class from the rest with its margin, or the witness that there is
-  /// none.
+  /// For a flat table: the best separator of one class from the rest with its margin, or the witness that none exists.
   static std::string proof(const Table& table, const ClassSeparability& result) {
     const Separability<double>& found = result.proof;
     const Vocabulary& classes = table.schema.classes;

@@ -19,7 +19,7 @@ struct Plan {
     List<int> rows;
   };
 
-  /// Fewer cannot be shared out.
+  /// With fewer rows than this, none are held out.
   static constexpr Index fewest_rows = 20;
   /// A table is tried on a sample of so many rows, or of a twentieth if that is more. Further rows would hardly change
   /// which model is best. Texts go on gaining, and get a quarter; wide svmlight rows get all.
@@ -68,8 +68,8 @@ struct Plan {
   }
 
   /// The latest rows may lack a class that takes time to show, such as a loan's default, or be all of a new one. Then
-  /// they cannot tell which model is best. Each class with a twentieth of one side must have a tenth as much of the
-  /// other.
+  /// they cannot tell which model is best. So each side must have two classes, and a class that makes up a twentieth of
+  /// one side must have at least a tenth of that share on the other.
   static bool has_like_classes(const Table& table, const Split& split) {
     Matrix<double> shares = Matrix<double>::Zero(table.schema.classes.size(), 2);
     for (const int row : split.train) shares(table.class_ids[row], 0) += 1 / static_cast<double>(split.train.size());
@@ -79,7 +79,7 @@ struct Plan {
            (most < 0.05 || 10 * shares.rowwise().minCoeff().array() >= most).all();
   }
 
-  /// The latest fifth by the first column of dates.
+  /// Holds out the latest fifth of the rows by the first column of dates. Returns false if that cannot be done.
   bool hold_out_latest(const Table& table, feature::Rows rows, std::uint64_t seed) {
     const auto& columns = table.schema.columns;
     const auto dates =

@@ -51,10 +51,10 @@ struct Settings {
   /// A smaller model. A linear one keeps only its final weights, to four digits of the largest. One with the RBF or
   /// Laplacian kernel is in float on at most 256 features, and is trained on 16-bit kernel values.
   bool compact = false;
-  bool whiten = false;  ///< if a compact kernel model: remove the correlations within the classes, and rescale as
-                        ///< `relevance` does
-  Index landmarks =
-      0;  ///< if a compact kernel model: so many random rows are the support rows, and time is linear in the rows
+  /// For a compact kernel model: remove the correlations within the classes, and rescale as `relevance` does.
+  bool whiten = false;
+  /// For a compact kernel model: take this many random rows as the support rows, so that time is linear in the rows.
+  Index landmarks = 0;
 };
 
 /// What may be said to a Classifier that chooses its own Settings.

@@ -62,12 +62,12 @@ struct Trained {
     return result;
   }
 
-  /// Adds encoded rows to a compact model's.
+  /// Adds encoded rows to `store` in the form that a compact model takes.
   void append(const Encoder::Features& features, DenseStore<float>& store) const {
     std::visit([&](const auto& encoded) { weighting.append(encoded.rows(), store); }, features);
   }
 
-  /// These two change the features, by weighting them.
+  /// The scores and the predicted classes of encoded rows, with any corrections. Both may weight `features` in place.
   Matrix<double> scores(Encoder::Features& features) const {
     const List<const Correction*> told = lessons.corrections.find_each(encoder, features);
     auto all = ask<Matrix<double>>(features, [](const auto& own, const auto& x) { return own.decision_batch(x); });
@@ -81,7 +81,7 @@ struct Trained {
     return all.cwiseMax(0);
   }
 
-  /// The same for one row, without allocating. They last until the thread's next such call.
+  /// The scores of one row, without allocating. They last until the thread's next such call.
   Eigen::Map<Vector<double>> scores_of_row(Encoder::Features& features) const {
     thread_local List<double> memory;
     memory.resize(binary() ? 1 : classes().size());
@@ -92,7 +92,7 @@ struct Trained {
     return scores;
   }
 
-  /// Calls use(the model in `any_model`, the one row of `features` as that takes it).
+  /// Calls use(model, x), where x is the one row of `features`, weighted and in the form that the model takes.
   template <class Variant, class Use>
   void with_row(Variant& any_model, Encoder::Features& features, const Use& use) const {
     std::visit(
@@ -110,7 +110,7 @@ struct Trained {
         any_model);
   }
 
-  /// Calls use(some rows, their features) so often that the features and their scores take little memory.
+  /// Calls use(some rows, their features) for parts so small that the features and their scores take little memory.
   template <std::invocable<feature::Rows, Encoder::Features&> Use>
   void encode_in_parts(const Table& table, feature::Rows rows, const Use& use) const {
     const Index per_row = encoder.values_per_row(table) + classes().size();
@@ -140,7 +140,8 @@ struct Trained {
   }
 
  private:
-  /// The time of a linear model goes on encoding, so each thread takes a share of the rows. A kernel uses them itself.
+  /// A linear model spends its time on encoding, so each thread takes a share of the rows. A kernel model uses the
+  /// threads itself, and so gets all the rows as one share.
   template <std::invocable<feature::Rows, Encoder::Features&> Use>
   void encode_on_threads(const Table& table, feature::Rows rows, const Use& use) const {
     const auto shares = static_cast<std::size_t>(

@@ -157,7 +157,7 @@ class Training {
         train);
   }
 
-  /// One epoch, so many rows at a time.
+  /// Goes through one epoch, `length` rows at a time.
   void for_each_part(Index length, const std::function<void(feature::Rows)>& use) {
     List<int> order(rows_.begin(), rows_.end());
     if (settings().options.order == Order::Shuffle) Random(settings().options.seed, -2 - visits_).shuffle(order);

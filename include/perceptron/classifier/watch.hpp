@@ -21,8 +21,8 @@ struct Step : Progress {
 struct Watch {
   std::function<void(const Step&)> update{};
   std::function<void(const Step&)> epoch{};
-  /// Told of each epoch too. Unlike the others it leaves one-vs-rest its threads, so it must be safe to call from
-  /// several.
+  /// Told of each epoch too. Unlike `epoch`, it lets one-vs-rest train its classes on several threads, so it must be
+  /// safe to call from several at once.
   std::function<void(const Progress&)> progress{};
   /// Told first, what is about to be trained.
   std::function<void(const Settings&)> start{};

@@ -137,7 +137,7 @@ struct Bins {
     if (as_rank) return column.name;
     return detail::joined(column.name, " from ", to_text(edges[feature], 6), " to ", to_text(edges[feature + 1], 6));
   }
-  /// A ramp's is the climb across its bin.
+  /// A ramp's typical value is its climb across the bin.
   double typical(Index feature) const { return as_rank || feature == bins() ? 1 : height; }
 
   template <class Archive, class Self>

@@ -84,9 +84,9 @@ struct Category {
     archive.list("values", self.values);
   }
 
-  /// The header has no Unicode tables, so it lists the spellings that it can match: each value as it is, and in any
-  /// case of its ASCII letters where the library allows that; a whole number with ".0" or without; and the marks for
-  /// missing.
+  /// An exported header has no Unicode tables, so it lists the spellings that it can match: each value as it is, and in
+  /// any case of its ASCII letters where the library allows that; a whole number with ".0" or without; and the marks
+  /// for a missing cell.
   std::string export_to(Source& source, Index column) const {
     source.set("first_word", column, source.size("words"));
     const auto offer = [&](const std::string& spelling, Index value) {

@@ -229,8 +229,7 @@ class Encoder {
     detail::fail("the row has ", values.size(), " values, but the model takes ", schema_.width);
   }
 
-  /// Calls fill(store, how many rows it takes at once) on an empty store of the right kind, with room for what will
-  /// come.
+  /// Calls fill(store, how many rows it takes at once) on an empty store of the right kind, with room for `values`.
   template <class Fill>
   void with_cleared(Features& features, Index values, const Fill& fill) const {
     const auto prepared = [&]<class Store>(std::type_identity<Store> /*kind*/) -> Store& {

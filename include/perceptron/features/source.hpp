@@ -59,7 +59,7 @@ class Source {
   /// What the arrays take once compiled, with pointers of 8 bytes.
   Index bytes() const { return bytes_; }
 
-  /// The same for an array with an element for each column, in which columns of other kinds have 0.
+  /// Adds a column's element to an array that has one for each column. Earlier columns of other kinds get 0.
   template <class Number>
   void set(std::string_view array, Index column, Number number) {
     while (size(array) < column) add(array, Number{0});

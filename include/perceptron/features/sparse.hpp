@@ -171,7 +171,8 @@ struct Sparse {
     return true;
   }
 
-  /// A new index is scaled as if training had seen it in this row alone. A value whose square could overflow is not.
+  /// A new index is scaled as if training had seen it in this row alone. Values so large that their squares could
+  /// overflow are passed over.
   void extend(Values values, Room room) {
     detail::for_each_entry(row_of(values), [&](Index index, double value) {
       if (value == 0 || std::abs(value) > 1e100) return;

@@ -9,7 +9,7 @@
 
 namespace perceptron::detail {
 
-/// Classes past so many share their counts, which bounds the memory.
+/// The number of classes that are counted apart. Any past the first 32 share their counts, which bounds the memory.
 inline Index kinds_among(const List<int>& classes) {
   return std::min(*std::max_element(classes.begin(), classes.end()) + 1, 32);
 }

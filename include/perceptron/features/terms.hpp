@@ -107,7 +107,7 @@ concept KnownTerms = std::same_as<const T, const Terms>;
 /// The time goes on waiting for memory. So each step is taken for the whole text, and asks for what the next will read.
 class TermFinder {
  public:
-  /// Of each kind. So a stream takes bounded memory, however long it is.
+  /// The most terms of each kind, so that a stream takes bounded memory however long it is.
   static constexpr Index most_terms = Index{1} << 21U;
 
   Index room = limits::features;  ///< how many more terms it may add
@@ -146,7 +146,7 @@ class TermFinder {
     Index first = 0;
   };
 
-  /// The number of a term, or -1.
+  /// The number of a term, or -1. A new term is added if `terms` is not const and there is room.
   template <KnownTerms Known, class Numbers, class Key>
   int number_of(Known& terms, Terms::Kind of, Numbers& numbers, const Key& key) {
     if constexpr (!std::is_const_v<Known>) {

@@ -19,9 +19,9 @@ struct Text {
   static constexpr Index most_features = Index{1} << 20U;
 
   Terms terms{};
-  Count rows = 0;           ///< of training
-  List<Count> rows_with{};  ///< each feature
-  List<float> weights{};    ///< of each feature, which follow from those
+  Count rows = 0;           ///< how many training rows there were
+  List<Count> rows_with{};  ///< for each feature, how many of those had its term
+  List<float> weights{};    ///< of each feature, computed from those counts
 
   struct Survey {
     struct Seen {

@@ -45,8 +45,8 @@ struct Acquaintance {
     }
   }
 
-  /// One row may well bring a value that another column has, such as "other". Many rows, or two columns at once, do
-  /// not.
+  /// Whether this column seems to hold the values of `other`. One row may well bring a value that another column has,
+  /// such as "other", so it takes several such values, or unknown values in both columns.
   bool seems_to_be(const Acquaintance& other) const {
     const Index theirs = std::count_if(examples.begin(), examples.end(),
                                        [&](std::string_view value) { return other.fitted->find(value) >= 0; });

@@ -29,7 +29,7 @@ struct Weighting {
   bool compact = false;
   Whitening whitening{};  ///< of the features that are kept; of size 0 for none
 
-  /// The features that a model sees, of an encoder's.
+  /// How many features a model sees, if the encoder makes `encoded`.
   Index dimension(Index encoded) const {
     return compact ? weights.ssize() - std::count(weights.begin(), weights.end(), 0.0) : encoded;
   }
@@ -73,8 +73,9 @@ struct Weighting {
     whitening.apply({unwhitened.data(), rows.size(), width, width}, added);
   }
 
-  /// Follows a column whose features were `first` to before `end`, and that has `count` more. They weigh as much as
-  /// its heaviest. Returns where the model's features get new ones: a compact model takes those it has room for.
+  /// Adds weights for `count` new features of the column whose features were `first` to before `end`. Each weighs as
+  /// much as the column's heaviest. Returns their place among the model's features; a compact model takes only those
+  /// that it has room for.
   Span insert_features(Index first, Index end, Index count) {
     if (weights.empty()) return Span::consecutive(end, count);
     const double heaviest = first == end ? 1 : *std::max_element(weights.begin() + first, weights.begin() + end);

@@ -83,7 +83,7 @@ class Blocks {
     }
   }
 
-  /// Writes all that is left to `store`, and returns an Input that reads it from there, as often as is wanted.
+  /// Writes all that is left of a pipe to `store`, and returns an Input that can read it from there again and again.
   Input copy_to(const std::shared_ptr<std::iostream>& store) {
     Count bytes = 0;
     for (; !at_end(); grow()) {
@@ -144,6 +144,7 @@ class Blocks {
     if (!text.ends_with('\n')) text += '\n';
   }
 
+  /// In a file whose lines end with a lone CR, turns each CR from `from` onwards into a newline.
   void unify(std::string& text, std::size_t from) const {
     if (ends_with_cr_) std::replace(text.begin() + static_cast<Index>(from), text.end(), '\r', '\n');
   }
@@ -166,13 +167,13 @@ class Blocks {
     return {length, lines};
   }
 
-  /// Several Blocks may read one file by turns, so each says where it is.
+  /// Several Blocks may read one file by turns, so each seeks its own place first.
   void read(std::size_t bytes) {
     if (input_.bytes() >= 0) input_.seek(next_.offset + std::ssize(rest_));
     more_ = prompt_ ? input_.read_arrived(rest_, bytes, true) : input_.read(rest_, bytes);
   }
 
-  /// A file that is written a line at a time should be judged by more than its first line, so it is given a moment.
+  /// A pipe that is written a line at a time should be judged by more than its first line, so it is given a moment.
   void take_rest_of_burst() {
 #ifdef PERCEPTRON_THREADS
     if (more_ && rest_.size() < 1 << 14) std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -68,8 +68,7 @@ inline std::string_view take_date_separator(std::string_view& text) {
   return take_while(text, [](char c) { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' '; });
 }
 
-/// The seconds since midnight in what follows a date, such as "T09:30:00.5+01:00" or " 9:30 PM"; nothing if it is not a
-/// time.
+/// The seconds since midnight in what follows a date, such as "T09:30:00.5+01:00" or " 9:30 PM", if that is a time.
 inline std::optional<int> parse_time(std::string_view text) {
   take_date_separator(text);
   text = trimmed(text);

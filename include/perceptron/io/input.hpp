@@ -59,8 +59,8 @@ class Input {
     return true;
   }
 
-  /// Appends what has arrived, up to `count` bytes. If it `waits`, that has at least the end of a line. Returns false
-  /// at the end of the input.
+  /// Appends what has arrived, up to `count` bytes. If `waits` is set, it first waits for the end of a line. Returns
+  /// false at the end of the input.
   bool read_arrived(std::string& text, std::size_t count, bool waits) const {
     for (const std::size_t end = text.size() + count; text.size() < end && stream_->good();) {
       const std::size_t before = text.size();

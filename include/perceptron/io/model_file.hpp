@@ -214,8 +214,7 @@ void transfer_dual(Archive& archive, Contents& model) {
   }
 }
 
-/// One of the four models. It is loaded into a copy of its contents, which has its threads and any kernel of the
-/// user's.
+/// One of the four models. It is loaded into a copy of its contents, so it keeps its threads and a user's own kernel.
 template <class Archive, class Model>
 void transfer(Archive& archive, Model& model) {
   std::conditional_t<Archive::loading, std::remove_cvref_t<decltype(contents_of(model))>, decltype(contents_of(model))>

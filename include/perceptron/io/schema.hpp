@@ -88,8 +88,8 @@ struct Schema {
   }
 
   /// For each column, its place in a row of `count` values that starts at `first`, or -1. The row may have all the
-  /// columns, or lack the label, or the ignored columns as well, or be the features alone. Empty if it is none of
-  /// these.
+  /// columns, or lack the label, or the ignored columns as well, or be the features alone. The result is empty if
+  /// `count` fits none of these.
   List<Index> places_in_row(Index count, Index first = 0) const {
     constexpr std::array<Role, 3> left_out{Role::Label, Role::Ignored, Role::Id};
     List<Index> places(columns.size());

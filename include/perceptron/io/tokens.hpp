@@ -86,7 +86,7 @@ void for_each_token(std::string_view text, const Visit& visit) {
 struct Texts {
   Vocabulary spellings{Matching::Exact};
   List<int> ids{};        ///< into `spellings`, for every token of every row
-  List<Index> starts{0};  ///< where each row's are, and where the last row's end
+  List<Index> starts{0};  ///< where each row's tokens start in `ids`, and then where the last row ends
 
   std::span<const int> operator[](Index row) const { return {ids.data() + starts[row], ids.data() + starts[row + 1]}; }
 

@@ -20,8 +20,7 @@ inline bool would_overwrite(const std::filesystem::path& output, const std::file
   return std::filesystem::is_regular_file(output, error) && std::filesystem::equivalent(output, other, error);
 }
 
-/// Throws what `write_file` would throw for want of a folder or of permission, so that a program can ask before it
-/// works.
+/// Throws what `write_file` would for want of a folder or of permission, so that a program can ask before it works.
 inline void require_writable(const std::filesystem::path& path) {
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) detail::fail_to_write(path, EISDIR);
@@ -33,9 +32,9 @@ inline void require_writable(const std::filesystem::path& path) {
 }
 
 /// Replaces a file atomically: after a full disk or a kill, the earlier file is whole. Links are followed, and the file
-/// keeps its owner and permissions. Where only writing in place can keep the owner, a kill -9 in that moment is the one
-/// way to damage it. Devices, pipes and the process's own output are written to as they stand. On
-/// Windows it is only the replacing that holds.
+/// keeps its owner and permissions. Where that needs writing in place, a kill -9 in that moment can damage it, and so
+/// can a signal that another thread takes. Devices, pipes and the process's own output are written to as they stand. On
+/// Windows, the owner and permissions are not kept, and devices and pipes get no such care.
 inline void write_file(const std::filesystem::path& path, std::string_view text) {
   require_writable(path);
   if (const int error = detail::replace_file(path, text); error != 0) detail::fail_to_write(path, error);

@@ -174,8 +174,7 @@ class ColumnFinder {
     const bool row_names = layout_.header && j == first_ && layout_.names[j].empty() && tally.fractions == 0;
     const bool found = purpose == Purpose::Classifier && is_id(field, tally);
     const bool may_count = field.role == Role::Number && may_count_rows(tally, rows);
-    // Values that all differ in the first rows may recur in later ones, and "None" or a few quantities may stand among
-    // numbers.
+    // Values that all differ in the first rows may recur later, and "None" or a few quantities may stand among numbers.
     const bool in_doubt =
         found || may_count ||
         (field.role == Role::Category && tally.words.cells == 0 && tally.dates.cells == 0 && layout_.declared.empty());

@@ -112,8 +112,7 @@ inline bool may_be_numeric_id(const Tally& tally) {
          are_all_different(tally.numbers);
 }
 
-/// Whether these could be the first of `rows` numbers that count the rows in a shuffled order, and so are spread
-/// evenly.
+/// Whether these are spread evenly enough to be the first of `rows` numbers that count the rows in a shuffled order.
 inline bool may_count_rows(const Tally& tally, double rows) {
   const double span = tally.highest - tally.lowest;
   const double mean = tally.sum / static_cast<double>(tally.numbers.cells);
@@ -132,8 +131,7 @@ inline bool is_id(const Column& column, const Tally& tally) {
   return column.role == Role::Category && enough && are_all_different(filled);
 }
 
-/// A spreadsheet that loses a date's format leaves a count of days, which only the column's name can tell from a
-/// number.
+/// A spreadsheet that loses a date's format leaves a count of days. Only the column's name tells that from a number.
 inline bool holds_dates_as_numbers(std::string_view name, const Tally& tally) {
   return tally.numbers.cells > 0 && tally.numbers.cells == tally.filled().cells && tally.highest < 1e5 &&
          date_from_number(tally.lowest) && date_from_number(tally.highest) && !words_of(name).ends_with("to date") &&
@@ -141,8 +139,8 @@ inline bool holds_dates_as_numbers(std::string_view name, const Tally& tally) {
 }
 
 /// Settles each column's Notation: by the options, or else by its own cells, or else by the file's other columns if
-/// they agree. A later file keeps the training file's. Where it plainly has another, only the cells that can be read in
-/// one way are, so that no row's answer depends on another row.
+/// they agree. A later file keeps the training file's. Where it plainly has another, only the cells that have a single
+/// reading are accepted, so that no row's answer depends on another row.
 inline void settle_notations(List<Column>& fields, const List<Tally>& tallies, const ReadOptions& options) {
   const auto majority = [](const Tally::Votes& votes) {
     return votes.second > votes.first ? std::optional(true) : votes.first > 0 ? std::optional(false) : std::nullopt;

@@ -167,8 +167,7 @@ inline bool is_header_like(const Schema& like, const Sample& sample, Index top) 
   return (names > 0 || below > 0) && looks_like_header(sample, top).value_or(names > 0);
 }
 
-/// A row with one more cell than is thought could be read one column off. Its last number would then stand as the
-/// label.
+/// A row with one cell more than expected could be read one column off, so that its last number stands as the label.
 inline bool cannot_be_labels(const Tally& tally, const Vocabulary& classes) {
   const auto& names = classes.names();
   if (tally.numbers.cells == 0 ||

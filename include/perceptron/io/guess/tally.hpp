@@ -77,10 +77,10 @@ class Tally {
   Count exponents = 0;                          ///< cells such as 1.5e-03
   bool has_codes = false;                       ///< such as 01 beside 1
   Votes point_or_comma;                         ///< as the decimal mark
-  std::array<bool, 2> has_groups{};             ///< if it is the point; if it is the comma
+  std::array<bool, 2> has_groups{};             ///< thousands, if the decimal mark is a point; if it is a comma
   List<std::pair<std::string, Count>> units{};  ///< the first few, with their cells
 
-  Votes day_or_month;  ///< first
+  Votes day_or_month;  ///< as the first part of a date
 
   Counts filled() const { return numbers + with_unit + dates + words; }
   bool is_blank() const { return blanks == cells; }

@@ -28,7 +28,7 @@ inline int descriptor_of(const std::filesystem::path& path) {
   return -1;
 }
 
-/// These return 0, or the number of the error.
+/// This and the other functions that write return 0 on success, or else the value of errno.
 inline int error_unless(bool succeeded) { return succeeded ? 0 : errno; }
 
 inline int write_all(int descriptor, std::string_view text) {
@@ -45,7 +45,8 @@ inline int close_after(int error, int descriptor) {
   return error != 0 ? error : closing;
 }
 
-/// Writes a new file beside the old, and renames it. Nothing if it cannot be made there, or given the old one's owner.
+/// Writes a new file beside the old, and renames it. Returns nothing if the folder may not be written in, or the new
+/// file cannot be given the old one's owner and permissions. The caller then overwrites the old file.
 inline std::optional<int> replace_by_renaming(const std::filesystem::path& path, std::string_view text,
                                               const struct stat* old) {
   const std::filesystem::path fresh = fresh_name_in(path.parent_path());
@@ -78,7 +79,7 @@ inline int overwrite(const std::filesystem::path& path, std::string_view text, o
   return close_after(error != 0 ? error : cutting, descriptor);
 }
 
-/// Holds back Ctrl-C and the like while it lives, so that they cannot leave a half-written file.
+/// Holds back Ctrl-C and the like from this thread while it lives, so that they cannot leave a half-written file.
 class BlockedSignals {
  public:
   BlockedSignals() {
