@@ -52,7 +52,10 @@ void learn(const Request& request) {
   pc::Count rows = 0;
   pc::Count right = 0;
   pc::Count of_old_classes = 0;
-  pc::Reader reader(input, classifier.read_options(true, request.read));
+  pc::ReadOptions options = classifier.read_options(true, request.read);
+  if (options.like->format == pc::Format::Svmlight)
+    options.like->width = pc::limits::features;  // so new indices are read
+  pc::Reader reader(input, options);
   const pc::LeftOut left_out = reader.for_each([&](const pc::Table& chunk) {
     classifier.encoder().unknown_values(chunk);  // It throws if two columns have changed places.
     if (rows == 0 && !request.read.header) refuse_header(classifier, chunk);

@@ -119,6 +119,9 @@ struct Learner {
           "--whiten, --landmarks, and --compact in the dual form need --kernel rbf or laplacian");
     }
     settings.compact = settings.compact || needs_distance;
+    if (settings.options.update != pc::Update::Fixed && settings.kernel) {
+      throw CLI::ValidationError("--update passive-aggressive needs the primal form");
+    }
     if (settings.options.keep == pc::Keep::Vote && !settings.kernel) {
       throw CLI::ValidationError("--keep vote needs --form dual or a --kernel");
     }
@@ -300,6 +303,7 @@ int run(int argc, char** argv) {
   request.threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
   Learner learner;
   CLI::App app("Trains perceptrons on tables, texts and svmlight files.", "perceptron");
+  app.allow_windows_style_options(false);  // There too, /data/x.csv is a path.
   app.set_version_flag("--version", PERCEPTRON_VERSION);
   app.footer(examples);
   app.require_subcommand(1);

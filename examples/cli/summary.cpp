@@ -202,6 +202,7 @@ Json summary_json(const Request& request, const Outcome& outcome) {
                  {"test_method", outcome.test_method}});
     add_probability_scores(json, judged, "test_");
   }
+  if (outcome.epochs_to_converge) json["suggested_epochs"] = *outcome.epochs_to_converge;
   json["options"] = arguments_for(classifier.settings());
   if (request.stream) json["options"].push_back("--stream");
   const pc::Choice& choice = classifier.choice();

@@ -182,7 +182,7 @@ TEST_CASE("slices that are not contiguous are read as they are written") {
   const Eigen::RowVectorXd row = columns.row(1);
   const auto check_steps = [&](const auto& steps) {
     const Eigen::MatrixXd expected = steps(row);
-    const Eigen::VectorXi y = Eigen::Vector3i(1, -1, 1).head(expected.rows());
+    const Eigen::VectorXi y = Eigen::VectorXi{{1, -1, 1}}.head(expected.rows());
     CHECK(fitted(steps(columns.row(1)), y) == fitted(expected, y));
   };
   check_steps([](const auto& x) { return x.template reshaped<Eigen::RowMajor>(3, 2); });

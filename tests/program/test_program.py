@@ -199,6 +199,11 @@ class Own(Base):
         self.run_program("learn", "-", "--model", self.model, text=rows)
         self.assertEqual((self.model.read_text(), self.json("eval", "-", "--model", self.model, text=rows)["accuracy"]), (other.read_text(), 1))
 
+    def test_learn_takes_indices_past_those_of_training(self):
+        self.run_program("train", "-", "--model", self.model, text="a 1:1\nb 2:1\n")
+        self.assertEqual(self.json("learn", "-", "--model", self.model, text="b 1:1 9999:1\n")["new_features"], 1)
+        self.assertEqual(self.run_program("predict", "-", "--model", self.model, text="1:1 9999:1\n1:1\n"), "b\na\n")
+
     def test_learn_takes_sorted_files_but_no_header_as_a_class(self):
         header, *lines = rings(900).splitlines(True)
         self.run_program("train", "-", "--model", self.model, text=header + "".join(lines[:100]))

@@ -45,7 +45,7 @@ class Lesson {
   static constexpr double share_for_features = 0.25;
   static constexpr double share_for_support_rows = 0.125;
   static constexpr double share_for_words = 2;  ///< since a step on rare words leaves other rows as they were
-  static constexpr double least_change = 0.005;
+  static constexpr double least_change = 0.002;
   static constexpr double most_change = 2;
   /// This many rows of a new class may take the largest step. After them it shrinks as 1 / the rows of the class.
   static constexpr double first_rows_of_a_class = 8;
@@ -153,6 +153,24 @@ class Lesson {
 
   bool is_new(Index id) const { return id >= trained_.classes().size() - lessons_.classes; }
 
+  /// The model's parameters for one class, times their share. Those of a dual model are the support rows that training
+  /// gave it, or the products of features that its kernel stands for, if those are fewer.
+  template <class Model>
+  double weighted_size(const Model& model) const {
+    const auto features = static_cast<double>(model.dimension());
+    double size = (has_words() ? share_for_words : share_for_features) * features;
+    if constexpr (Dual<Model>) {
+      const double by_rows =
+          share_for_support_rows * static_cast<double>(std::ssize(model.support()) - lessons_.support_rows);
+      if (model.kernel().measure() != Measure::Product) return by_rows;
+      const auto* polynomial = std::get_if<kernel::Polynomial>(&model.kernel().chosen);
+      for (int power = 2; polynomial != nullptr && power <= polynomial->degree && size < by_rows; ++power)
+        size *= 1 + features / power;
+      size = std::min(size, by_rows);
+    }
+    return size;
+  }
+
   /// The most by which a step may raise the lead of a row of this class over that rival.
   double largest_change(double parameters, Index id, Index rival) const {
     const double most = against_all_rivals(most_change);
@@ -181,7 +199,7 @@ class Lesson {
 
   template <class Model, class Row>
   void step(Model& model, const Row& x, const RowKey& key, int id) {
-    constexpr bool joint = HasClasses<Model>;
+    constexpr bool joint = HasClasses<Model>;  // One-vs-rest planes learn by the joint rule too.
     constexpr int classes = joint ? Eigen::Dynamic : 1;
     auto& planes = planes_to_change(model);
     const Rule rule{
@@ -200,14 +218,15 @@ class Lesson {
 
     write_scores(model, x, scores.data());
     const int guess = predicted_class(scores);
-    const double share = Dual<Model> ? share_for_support_rows : has_words() ? share_for_words : share_for_features;
     const Index rival = joint ? best_class(scores, id) : id;
-    const double change = largest_change(share * static_cast<double>(planes.dimension()), id, rival);
+    const double change = largest_change(weighted_size(model), id, rival);
     const double gain = gain_of(model, x);
     const bool is_product = measure_of(trained_.settings) == Measure::Product;
     Moves<classes> moves = moves_for(gain, is_product && gain < usual_gain() ? change * gain / usual_gain() : change);
     // The large steps of a new class must not disturb the old ones, so it takes the whole step itself.
-    for (auto& [k, steps] : moves) steps *= is_new(id) == is_new(rival) ? 1 : is_new(k) ? 2 : 0;
+    if (is_new(id) != is_new(rival)) {
+      for (auto& [k, steps] : moves) steps = is_new(k) ? 2 * steps : 0;
+    }
     move(model, moves, x, model.options().fit_bias);
     if constexpr (Primal<Model>) {
       if (lessons_.features > 0 && change < change_by_new_values) {

@@ -179,6 +179,10 @@ class Encoder {
           },
           parts_[j]);
     }
+    if (const auto* sparse = std::get_if<feature::Sparse>(parts_.data())) {  // Readers drop the indices past the width.
+      for (Index j = sparse->size() - added; j < sparse->size(); ++j)
+        schema_.width = std::max(schema_.width, sparse->index_of(j) + 1);
+    }
     if (added > 0) *this = {std::move(schema_), std::move(parts_)};
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "../core/error.hpp"
 #include "../core/types.hpp"
 
 namespace perceptron {
@@ -16,7 +17,10 @@ class RocCurve {
     double true_positives;   ///< the share of the class's rows that do
   };
 
-  void add(double score, bool positive) { add({score, positive ? 1.0 : 0.0, positive ? 0.0 : 1.0}); }
+  void add(double score, bool positive) {
+    if (std::isnan(score)) detail::fail("the score is NaN");
+    add({score, positive ? 1.0 : 0.0, positive ? 0.0 : 1.0});
+  }
   void merge(const RocCurve& other) {
     for (const Level& level : other.levels_) add(level);
   }

@@ -112,7 +112,7 @@ class RegionChart {
     constexpr Index down = 200;
     Matrix<double, Eigen::RowMajor> grid(across * down, 2);
     for (Index i = 0; i < grid.rows(); ++i) {
-      const auto [row, column] = std::div(i, across);
+      const auto [row, column] = std::pair(i / across, i % across);
       grid.row(i) << x_.low + (x_.high - x_.low) * (static_cast<double>(column) + 0.5) / across,
           y_.high - (y_.high - y_.low) * (static_cast<double>(row) + 0.5) / down;
     }
@@ -120,7 +120,7 @@ class RegionChart {
     svg_.add(R"(<g opacity="0.16" shape-rendering="crispEdges">)");
     for (Index i = 0, end = 0; i < grid.rows(); i = end) {
       for (end = i + 1; end % across != 0 && classes[end] == classes[i];) ++end;
-      const auto [row, column] = std::div(i, across);
+      const auto [row, column] = std::pair(i / across, i % across);
       svg_.rectangle(x_.from + static_cast<double>(2 * column), y_.to + static_cast<double>(2 * row),
                      static_cast<double>(2 * (end - i)), 2, fill(classes[i]));
     }
@@ -218,7 +218,7 @@ class RegionChart {
     if (scatter_.boundary) entry(scatter_.boundary_name, R"(stroke="black" stroke-width="2")");
     if (!scatter_.trail.lines().empty()) entry("after that update", dashed);
     if (scatter_.margin > 0) entry("its margin", dashed);
-    if (!scatter_.witness.empty()) entry("to the common mean", dashed);
+    if (!scatter_.witness.empty()) entry("to the mean", dashed);
   }
 
   const plot::Scatter& scatter_;
@@ -231,7 +231,14 @@ class RegionChart {
 
 namespace perceptron::plot {
 
-inline std::string regions(const Scatter& scatter) { return detail::RegionChart(scatter).draw(); }
+inline std::string regions(const Scatter& scatter) {
+  const auto is_a_point = [&](const auto& entry) { return entry.first >= 0 && entry.first < scatter.points.rows(); };
+  if (scatter.points.cols() != 2 || scatter.points.rows() != std::ssize(scatter.classes) ||
+      !std::all_of(scatter.witness.begin(), scatter.witness.end(), is_a_point)) {
+    detail::fail("a Scatter needs two columns, a class for each point, and a witness among its points");
+  }
+  return detail::RegionChart(scatter).draw();
+}
 
 /// For a binary model on dense rows of two features.
 template <class Model, TrainingSet Data>

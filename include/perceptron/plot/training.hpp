@@ -57,7 +57,7 @@ inline void draw_confusion(Svg& svg, const Confusion& confusion, const List<std:
       const double across = left + static_cast<double>(j) * cell;
       svg.rectangle(across, top + offset, cell, cell,
                     R"(fill="#0072B2" fill-opacity=")" + to_text(0.05 + 0.95 * share, 3) + '"');
-      const std::string count = to_text(static_cast<Count>(rows));
+      const std::string count = rows == std::floor(rows) ? to_text(static_cast<Count>(rows)) : to_text(rows, 3);
       const double size = std::min({14.0, cell * 0.5, 1.5 * cell / static_cast<double>(count.size())});
       svg.text(across + cell / 2, top + offset + cell / 2 + size / 3, count, "middle",
                "font-size=\"" + to_text(size, 3) + (share > 0.6 ? R"(" fill="white")" : "\""));

@@ -51,7 +51,8 @@ inline std::optional<int> replace_by_renaming(const std::filesystem::path& path,
                                               const struct stat* old) {
   const std::filesystem::path fresh = fresh_name_in(path.parent_path());
   const int descriptor = open(fresh.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old == nullptr ? 0666 : 0600);
-  if (descriptor < 0) return old != nullptr && errno == EACCES ? std::nullopt : std::optional(errno);
+  if (descriptor < 0)
+    return old != nullptr && (errno == EACCES || errno == EROFS) ? std::nullopt : std::optional(errno);
   std::optional<int> error;
   if (old == nullptr ||
       (fchown(descriptor, old->st_uid, old->st_gid) == 0 && fchmod(descriptor, old->st_mode & 07777U) == 0)) {
@@ -61,7 +62,7 @@ inline std::optional<int> replace_by_renaming(const std::filesystem::path& path,
   if (close(descriptor) != 0 && error == 0) error = errno;
   if (error == 0) error = error_unless(rename(fresh.c_str(), path.c_str()) == 0);
   if (error != 0) unlink(fresh.c_str());
-  return error;
+  return error == EBUSY ? std::nullopt : error;  // A file that is mounted by itself, as in a container, is busy.
 }
 
 /// The part that needs new room is written first, so that a full disk is met before any of the old text is touched.
