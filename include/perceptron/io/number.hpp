@@ -39,6 +39,11 @@ const char* parse_leading_number(const char* first, const char* last, Number& va
   return error == std::errc{} && is_finite(magnitude) ? end : nullptr;
 }
 
+/// The same as a call, for a loop that seldom needs it.
+[[gnu::noinline]] inline const char* parse_rare_number(const char* first, const char* last, double& value, char mark) {
+  return parse_leading_number(first, last, value, mark);
+}
+
 /// What most numbers of a table look like. Each has a loop of its own, since most of reading a table is spent there.
 enum class NumberForm { Whole, Decimal, DecimalComma, Exponent };
 
@@ -62,7 +67,8 @@ const char* parse_usual_number(const char* first, const char* last, double& valu
   // So short a number cannot have overflowed.
   constexpr std::ptrdiff_t most_digits = Form == NumberForm::Whole ? 9 : 99;
   if (end == first + negative || end - first > most_digits || *end == mark || (*end | ' ') == 'e') [[unlikely]] {
-    return parse_leading_number(first, last, value, mark);
+    return Form == NumberForm::Whole ? parse_leading_number(first, last, value)
+                                     : parse_rare_number(first, last, value, mark);
   }
   value = magnitude * signs<double>[negative];
   return end;

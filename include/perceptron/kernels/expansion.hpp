@@ -181,10 +181,10 @@ class Expansion {
     query.push_back(x);
     values.resize(panels.ssize() * panel_width);
     for (Index p = 0; p < panels.ssize(); ++p) {
-      for_each_built_in(kernel, *panels[p], query.rows(), Span::consecutive(0, 1), panel_width,
-                        [&](Index /*at*/, const PanelValues<Scalar>& some) {
-                          std::copy_n(some.data(), panel_width, values.data() + p * panel_width);
-                        });
+      panels[p]->for_each(kernel, query.rows(), Span::consecutive(0, 1), panel_width,
+                          [&](Index /*at*/, const PanelValues<Scalar>& some) {
+                            std::copy_n(some.data(), panel_width, values.data() + p * panel_width);
+                          });
     }
     plain_scores(planes, DenseRow<Scalar>(values.data(), rows.size()), scores);
     if (!std::all_of(scores, scores + planes.count(), is_finite<Score>)) fail_kernel_value();

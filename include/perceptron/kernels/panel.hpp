@@ -39,13 +39,13 @@ class DensePanel {
     for_each_entry(x, [&](Index j, Scalar value) { values_[j * panel_width + place] = value; });
   }
 
-  /// Calls use(at, sums) with the products or distances of row span[at] and the first `count` places.
-  template <Measure Summed, Rows Source, class Use>
-  void for_each(const Source& rows, Span span, Index count, const Use& use) const {
-    using Product = simd::RowsTimesPanel<Summed>;
-    constexpr auto height = static_cast<Index>(Product::height);
-    std::array<PanelValues<Scalar>, Product::height> sums;
-    typename Product::template Task<Scalar> task{{}, 0, dimension_, nullptr, values_.data(), count, sums[0].data()};
+  /// Calls use(at, values) with the kernel values of row span[at] and the first `count` places.
+  template <BuiltInKernel K, Rows Source, class Use>
+  void for_each(const K& kernel, const Source& rows, Span span, Index count, const Use& use) const {
+    constexpr auto height = static_cast<Index>(simd::rows_at_once);
+    const Measure measure = kernel.measure();
+    std::array<PanelValues<Scalar>, simd::rows_at_once> sums;
+    simd::PanelTask<Scalar> task{{}, 0, dimension_, nullptr, values_.data(), count, sums[0].data()};
     for (Index at = 0; at < span.size; at += task.row_count) {
       task.row_count = at + height <= span.size ? height : 1;
       for (Index r = 0; r < task.row_count; ++r) {
@@ -56,8 +56,11 @@ class DensePanel {
       if constexpr (requires { rows.stride; }) {
         if (at + 2 * height <= span.size) task.next = rows[span[at + height]].data();
       }
-      simd::call<Product>(static_cast<const decltype(task)*>(&task));
-      for (Index r = 0; r < task.row_count; ++r) use(at + r, sums.data()[r]);
+      simd::rows_times_panel(measure, task);
+      for (Index r = 0; r < task.row_count; ++r) {
+        kernel.apply(sums.data()[r]);
+        use(at + r, sums.data()[r]);
+      }
     }
   }
 
@@ -97,29 +100,37 @@ class SparsePanel {
     });
   }
 
-  template <Measure Summed, Rows Source, class Use>
-  void for_each(const Source& rows, Span span, Index /*count*/, const Use& use) const {
+  template <BuiltInKernel K, Rows Source, class Use>
+  void for_each(const K& kernel, const Source& rows, Span span, Index /*count*/, const Use& use) const {
     for (Index at = 0; at < span.size; ++at) {
-      const auto x = rows[span[at]];
-      Sums sums = Sums::Zero();
-      for_each_entry(x, [&](Index j, Wide<Scalar> value) {
-        if (slots_[j] < 0) return;
-        const Sums& z = values_[slots_[j]];
-        if constexpr (Summed == Measure::AbsoluteDistance) {
-          sums += (z.abs() + std::abs(value)) - (z - value).abs();
-        } else {
-          add_scaled(Eigen::Map<Sums>(sums.data()), value, z);
-        }
-      });
-      if constexpr (Summed == Measure::SquaredDistance) sums = ((squares_ + from_origin<Summed>(x)) - 2 * sums).abs();
-      if constexpr (Summed == Measure::AbsoluteDistance) sums = ((magnitudes_ + from_origin<Summed>(x)) - sums).abs();
-      if (Summed != Measure::Product && !is_finite(sums.sum())) fail_kernel_value();
-      PanelValues<Scalar> narrowed = sums.template cast<Scalar>();
-      use(at, narrowed);
+      PanelValues<Scalar> values = measured(kernel.measure(), rows[span[at]]);
+      kernel.apply(values);
+      use(at, values);
     }
   }
 
  private:
+  template <class Row>
+  PanelValues<Scalar> measured(Measure measure, const Row& x) const {
+    Sums sums = Sums::Zero();
+    for_each_entry(x, [&](Index j, Wide<Scalar> value) {
+      if (slots_[j] < 0) return;
+      const Sums& z = values_[slots_[j]];
+      if (measure == Measure::AbsoluteDistance) {
+        sums += (z.abs() + std::abs(value)) - (z - value).abs();
+      } else {
+        add_scaled(Eigen::Map<Sums>(sums.data()), value, z);
+      }
+    });
+    if (measure == Measure::SquaredDistance) {
+      sums = ((squares_ + from_origin<Measure::SquaredDistance>(x)) - 2 * sums).abs();
+    } else if (measure == Measure::AbsoluteDistance) {
+      sums = ((magnitudes_ + from_origin<Measure::AbsoluteDistance>(x)) - sums).abs();
+    }
+    if (measure != Measure::Product && !is_finite(sums.sum())) fail_kernel_value();
+    return sums.template cast<Scalar>();
+  }
+
   template <Measure Distance, class Row>
   static Wide<Scalar> from_origin(const Row& x) {
     Wide<Scalar> sum = 0;
@@ -135,26 +146,6 @@ class SparsePanel {
   Sums squares_ = Sums::Zero();
   Sums magnitudes_ = Sums::Zero();
 };
-
-/// Calls use(at, values) with the kernel values of row span[at] and the first `count` places of a DensePanel or a
-/// SparsePanel.
-template <BuiltInKernel K, class Packed, Rows Source, class Use>
-void for_each_built_in(const K& kernel, const Packed& panel, const Source& rows, Span span, Index count,
-                       const Use& use) {
-  const auto finish = [&](Index at, PanelValues<typename Source::Scalar>& values) {
-    kernel.apply(values);
-    use(at, values);
-  };
-  if constexpr (!std::same_as<K, kernel::Any>) {
-    panel.template for_each<K::measure()>(rows, span, count, finish);
-  } else if (kernel.measure() == Measure::Product) {
-    panel.template for_each<Measure::Product>(rows, span, count, finish);
-  } else if (kernel.measure() == Measure::SquaredDistance) {
-    panel.template for_each<Measure::SquaredDistance>(rows, span, count, finish);
-  } else {
-    panel.template for_each<Measure::AbsoluteDistance>(rows, span, count, finish);
-  }
-}
 
 /// Calls use(x) with a row as an Eigen vector, for a user's kernel.
 template <class Row, class Use>
@@ -198,7 +189,7 @@ class Panel {
   template <Rows Source, class Use>
   void for_each(const Source& rows, Span span, const Use& use) const {
     if constexpr (BuiltInKernel<K>) {
-      for_each_built_in(*kernel_, rows_, rows, span, size_, use);
+      rows_.for_each(*kernel_, rows, span, size_, use);
     } else {
       PanelValues<Scalar> values = PanelValues<Scalar>::Zero();
       for (Index at = 0; at < span.size; ++at) {

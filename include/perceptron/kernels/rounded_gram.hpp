@@ -18,7 +18,7 @@ template <std::same_as<DenseRows<float>> Source, BuiltInKernel K>
 class RoundedGram {
  public:
   /// So many columns are computed for little more than the price of two.
-  static constexpr auto batch = static_cast<Index>(simd::RowsTimesPanel<Measure::Product>::height);
+  static constexpr auto batch = static_cast<Index>(simd::rows_at_once);
 
   RoundedGram(const Source& rows, Span /*active*/, const K& kernel, const Options& options)
       : rows_(rows),

@@ -65,10 +65,10 @@ class Whitening {
   void apply(const DenseRows<float>& rows, float* results) const {
     for (Index first = 0; first < size(); first += panel_width) {
       const Index count = std::min(panel_width, size() - first);
-      (*panels_)[first / panel_width].template for_each<Measure::Product>(
-          rows, Span::consecutive(0, rows.size()), count, [&](Index i, const PanelValues<float>& values) {
-            std::copy_n(values.data(), count, results + i * size() + first);
-          });
+      (*panels_)[first / panel_width].for_each(kernel::Linear{}, rows, Span::consecutive(0, rows.size()), count,
+                                               [&](Index i, const PanelValues<float>& values) {
+                                                 std::copy_n(values.data(), count, results + i * size() + first);
+                                               });
     }
   }
 

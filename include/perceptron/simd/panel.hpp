@@ -14,41 +14,43 @@ inline constexpr Index panel_width = 64;
 /// What is summed over the features of two rows: x z, (x - z)^2 or |x - z|.
 enum class Measure { Product, SquaredDistance, AbsoluteDistance };
 
-/// That sum for a few rows and the rows of a panel. The panel is transposed: it has `panel_width` values for each
-/// feature, of which the first `count` are in use.
+/// How many rows are multiplied with a panel at once.
+inline constexpr std::size_t rows_at_once = 6;
+
+/// A few rows and a panel. The panel is transposed: it has `panel_width` values for each feature, of which the first
+/// `count` are in use.
+template <Real T>
+struct PanelTask {
+  std::array<const T*, rows_at_once> rows;
+  Index row_count;  ///< 1 or `rows_at_once`
+  Index length;
+  /// The next `rows_at_once` rows, which are prefetched while these are multiplied.
+  const T* next;
+  const T* panel;
+  Index count;
+  T* sums;  ///< `panel_width` for each row
+};
+
+/// The measure of each of those rows with each row of the panel.
 template <Measure Summed>
 struct RowsTimesPanel {
-  static constexpr std::size_t height = 6;
-
-  template <Real T>
-  struct Task {
-    std::array<const T*, height> rows;
-    Index row_count;  ///< 1 or `height`
-    Index length;
-    /// The next `height` rows, which are prefetched while these are multiplied.
-    const T* next;
-    const T* panel;
-    Index count;
-    T* sums;  ///< `panel_width` for each row
-  };
-
   template <int Bytes, Real T>
-  PERCEPTRON_INLINE static void run(const Task<T>* task) {
+  PERCEPTRON_INLINE static void run(const PanelTask<T>* task) {
     using P = Full<T, Bytes>;
     constexpr std::size_t vectors = Bytes == 64 ? 4 : 2;  // Only the widest has 32 registers.
     for (Index first = 0; first < task->count; first += Index{vectors} * P::size) {
       if (task->row_count == 1) {
         strip<P, fuses<Bytes>, 1, vectors>(*task, first);
       } else if (task->count - first <= P::size) {
-        strip<P, fuses<Bytes>, height, 1>(*task, first);
+        strip<P, fuses<Bytes>, rows_at_once, 1>(*task, first);
       } else {
-        strip<P, fuses<Bytes>, height, vectors>(*task, first);
+        strip<P, fuses<Bytes>, rows_at_once, vectors>(*task, first);
       }
     }
   }
 
   template <class P, bool Fused, std::size_t Height, std::size_t Vectors, Real T>
-  PERCEPTRON_INLINE static void strip(const Task<T>& task, Index first) {
+  PERCEPTRON_INLINE static void strip(const PanelTask<T>& task, Index first) {
     std::array<P, Height * Vectors> sums;
     PERCEPTRON_UNROLL
     for (P& sum : sums) sum = P::all(0);
@@ -75,6 +77,14 @@ struct RowsTimesPanel {
     }
   }
 };
+
+/// It is inlined, so that a kernel with a fixed measure compiles only that one.
+template <Real T>
+PERCEPTRON_INLINE void rows_times_panel(Measure measure, const PanelTask<T>& task) {
+  if (measure == Measure::Product) return call<RowsTimesPanel<Measure::Product>>(&task);
+  if (measure == Measure::SquaredDistance) return call<RowsTimesPanel<Measure::SquaredDistance>>(&task);
+  call<RowsTimesPanel<Measure::AbsoluteDistance>>(&task);
+}
 
 /// Replaces each of `panel_width` values v by exp(factor * v), which must not exceed 1. Results near underflow become
 /// 0, because subnormal numbers are slow.
