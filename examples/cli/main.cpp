@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "advice.hpp"
+#include "heap.hpp"
 
 namespace cli {
 namespace {
@@ -387,6 +388,7 @@ int wmain(int argc, wchar_t** wide_arguments) {
 #else
 int main(int argc, char** argv) {
 #endif
+  cli::prepare_heap();
   std::ios::sync_with_stdio(false);  // so that std::cin can tell how much of a pipe has arrived
   try {
     return cli::run(argc, argv);

@@ -248,6 +248,11 @@ TEST_CASE("blocks, chunks, shares and threads give the same rows") {
   std::string joined;
   for (pc::Table chunk; reader.next(chunk, 50000);) joined += rows_of(chunk);
   CHECK((joined == whole));
+  std::istringstream once_more(text);
+  pc::Reader in_two(once_more);
+  pc::Table start;
+  REQUIRE(in_two.next(start, 50000));
+  CHECK((rows_of(start) + rows_of(in_two.rest()) == whole));
   pc::Index shared = 0;
   for (int rank = 0; rank < 3; ++rank) {
     std::istringstream again(text);

@@ -26,6 +26,8 @@ TEST_CASE("each policy stops where it says, and the left wins a tie") {
   CHECK(model.fit(three_rows(), stop::MaxUpdates{5}) == pc::Report{false, MaxUpdates, 4, 5, 10});
   CHECK(model.fit(three_rows(), stop::MaxUpdates{50}) == pc::Report{true, NoMisclassification, 6, 7, 18});
   CHECK(model.fit(three_rows(), stop::ConsecutiveCorrect{2}) == pc::Report{false, ConsecutiveCorrect, 2, 2, 5});
+  CHECK(model.fit(three_rows(), stop::Maybe(std::optional(stop::MaxUpdates{5}))).updates == 5);
+  CHECK(model.fit(three_rows(), stop::Maybe<stop::MaxUpdates>(std::nullopt) | stop::MaxEpochs{6}).updates == 7);
   const auto own = [](const pc::Progress& progress) { return progress.updates == 3; };
   CHECK(model.fit(three_rows(), own | stop::MaxEpochs{2}) == pc::Report{false, Custom, 2, 3, 6});
   CHECK(model.fit(three_rows(), at_once) == pc::Report{false, Custom, 1, 1, 1});
