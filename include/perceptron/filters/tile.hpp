@@ -33,16 +33,21 @@ class FloatPlanes {
     const simd::Buffer<Scalar> normal(dimension_);
     for (Index k = 0; k < planes.count(); ++k) {
       for (Index j = 0; j < dimension_; ++j) normal[j] = planes.normal(k).coeff(j);
-      set(k, normal.data(), planes.bias[k]);
+      note(k, simd::call<simd::RoundToFloats>(normal.data(), dimension_, normal_to_set(k)), planes.bias[k]);
     }
   }
 
-  void set(Index k, const Scalar* normal, Scalar bias) {
-    const float length = length_from_squares(
-        simd::call<simd::RoundToFloats>(normal, dimension_, normals_.data() + k * padded_), padded_);
-    longest_ = is_finite(length) ? std::max<double>(longest_, length) : 1e100;
-    bias_[k] = bias;
-    largest_bias_ = std::max(largest_bias_, std::abs(bias_[k]));
+  /// Rounds two row-major planes again, which may be the same one. The same pass multiplies them with a padded row.
+  template <class Weights>
+  std::array<float, 2> renew(const Weights& planes, Index first, Index second, const float* row) {
+    const std::array normals{planes.normal(first).data(), planes.normal(second).data()};
+    std::array<float, 2> products{};
+    simd::TwoRowsTimesMatrix::Task<Scalar> task{
+        normals, normals, dimension_, padded_, {normal_to_set(first), normal_to_set(second)}, row, 1, products.data()};
+    simd::call<simd::TwoRowsTimesMatrix>(&task);
+    note(first, task.squares[0], planes.bias[first]);
+    note(second, task.squares[1], planes.bias[second]);
+    return products;
   }
 
   Index padded() const { return padded_; }
@@ -58,6 +63,16 @@ class FloatPlanes {
   }
 
  private:
+  float* normal_to_set(Index k) { return normals_.data() + k * padded_; }
+
+  /// Takes the bias of a plane that has been rounded, and the sum of the squares of its weights.
+  void note(Index k, float squares, Scalar bias) {
+    const float length = length_from_squares(squares, padded_);
+    longest_ = is_finite(length) ? std::max<double>(longest_, length) : 1e100;
+    bias_[k] = bias;
+    largest_bias_ = std::max(largest_bias_, std::abs(bias_[k]));
+  }
+
   Index dimension_;
   Index padded_;
   simd::Buffer<float> normals_;
@@ -83,18 +98,24 @@ class Tile {
   /// Multiplies the first two rows of the span, and fetches the next two. The last row stands in for any that it lacks.
   void take(const FloatPlanes<Scalar>& planes, const DenseRows<Scalar>& rows, Span span) {
     const auto row = [&](Index at) { return rows[span[std::min(at, span.size - 1)]].data(); };
-    Task task{{row(0), row(1)}, {row(2), row(3)}, rows.width, planes.padded(),
-              rows_.data(),     planes.normal(0), count_,     products_.data()};
+    Task task{{row(0), row(1)},
+              {row(2), row(3)},
+              rows.width,
+              planes.padded(),
+              {rows_.data(), rows_.data() + planes.padded()},
+              planes.normal(0),
+              count_,
+              products_.data()};
     simd::call<simd::TwoRowsTimesMatrix>(&task);
     squares_ = task.squares;
   }
 
-  /// Multiplies the second row again with a plane that has moved.
-  void renew_second(const FloatPlanes<Scalar>& planes, Index k) {
-    std::array<float, 2> products{};
-    Task task{{}, {}, planes.padded(), planes.padded(), rows_.data(), planes.normal(k), 1, products.data()};
-    simd::call<simd::TwoRowsTimesMatrix>(&task);
-    products_[count_ + k] = products[1];
+  /// Brings `floats`, and the products of the second row, up to date with two planes that have moved.
+  template <class Weights>
+  void renew(FloatPlanes<Scalar>& floats, const Weights& planes, Index first, Index second) {
+    const std::array<float, 2> products = floats.renew(planes, first, second, rows_.data() + floats.padded());
+    products_[count_ + first] = products[0];
+    products_[count_ + second] = products[1];
   }
 
   /// Fills `estimates` for row 0 or 1, and returns their tolerance. Past the range of floats, every score is in doubt.
@@ -127,6 +148,7 @@ class TileFilter {
       : rows_(rows), planes_(planes), targets_(targets), floats_(planes), tile_(floats_), scores_(planes.count()) {}
 
   Index next_suspect(Span span, const Rule& /*rule*/) {
+    if (const Index k = std::exchange(unpaired_, -1); k >= 0) tile_.renew(floats_, planes_, k, k);
     const bool is_second = span[0] == std::exchange(second_, -1);
     if (!is_second) {
       tile_.take(floats_, rows_, span);
@@ -141,9 +163,10 @@ class TileFilter {
     return scores_;
   }
 
+  /// Planes are renewed two at a time, as the joint rule moves them.
   void moved(Index k, Index /*row*/, Scalar /*step*/) {
-    floats_.set(k, planes_.normal(k).data(), planes_.bias[k]);
-    if (second_ >= 0) tile_.renew_second(floats_, k);
+    const Index waiting = std::exchange(unpaired_, unpaired_ < 0 ? k : -1);
+    if (waiting >= 0) tile_.renew(floats_, planes_, waiting, k);
   }
 
  private:
@@ -152,7 +175,8 @@ class TileFilter {
   const Targets& targets_;
   FloatPlanes<Scalar> floats_;
   Tile<Scalar> tile_;
-  Index second_ = -1;  ///< the row that waits in the tile, if one does
+  Index second_ = -1;    ///< the row that waits in the tile, if one does
+  Index unpaired_ = -1;  ///< a plane that has moved and is not yet renewed, if there is one
   Vector<Wide<Scalar>> scores_;
   Wide<Scalar> tolerance_ = 0;
 };

@@ -42,11 +42,11 @@ struct RoundToFloats {
 struct TwoRowsTimesMatrix {
   template <Real T>
   struct Task {
-    std::array<const T*, 2> rows;  ///< null if `floats` has them already
+    std::array<const T*, 2> rows;
     std::array<const T*, 2> next;
     Index length;
     Index padded;
-    float* floats;  ///< `padded` for each of the two
+    std::array<float*, 2> floats;  ///< where the two go once they are rounded; each has room for `padded`
     const float* matrix;
     Index height;
     float* products;  ///< `height` for each of the two
@@ -57,17 +57,15 @@ struct TwoRowsTimesMatrix {
   PERCEPTRON_INLINE static void run(Task<T>* task) {
     // A vector comes from at most one cache line of a row. With two, the processor fetches ahead much less well.
     using P = Pack<float, std::min(lanes_of<float, Bytes>, std::max(lanes_of<T, 64>, 4))>;
-    Index k = 0;
-    if (task->rows[0] != nullptr) {
-      for (Index j = task->length & -P::size; j < task->length; ++j) {
-        task->floats[j] = static_cast<float>(task->rows[0][j]);
-        task->floats[task->padded + j] = static_cast<float>(task->rows[1][j]);
-      }
-      k = task->height >= 10  ? pass<P, 5, true, 2>(*task, 0)
-          : task->height >= 3 ? pass<P, 5, true, 1>(*task, 0)
-                              : pass<P, 2, true, 1>(*task, 0);
-      if (task->height >= 10) k += pass<P, 5, false, 2>(*task, k);
+    for (Index j = task->length & -P::size; j < task->length; ++j) {
+      task->floats[0][j] = static_cast<float>(task->rows[0][j]);
+      task->floats[1][j] = static_cast<float>(task->rows[1][j]);
     }
+    Index k = task->height >= 10  ? pass<P, 5, true, 2>(*task, 0)
+              : task->height >= 3 ? pass<P, 5, true, 1>(*task, 0)
+              : task->height == 2 ? pass<P, 2, true, 1>(*task, 0)
+                                  : pass<P, 1, true, 0>(*task, 0);
+    if (task->height >= 10) k += pass<P, 5, false, 2>(*task, k);
     using Whole = Full<float, Bytes>;
     for (; k + 2 < task->height && task->height > 10; k += Whole::size / 2) {
       full_pass<Whole>(*task, std::min(k, task->height - Whole::size / 2));
@@ -85,7 +83,7 @@ struct TwoRowsTimesMatrix {
     PERCEPTRON_UNROLL
     for (P& sum : sums) sum = P::all(0);
     for (Index j = 0; j < task.padded; j += P::size) {
-      const std::array<P, 2> x{P::load(task.floats + j), P::load(task.floats + task.padded + j)};
+      const std::array<P, 2> x{P::load(task.floats[0] + j), P::load(task.floats[1] + j)};
       PERCEPTRON_UNROLL
       for (std::size_t c = 0; c < count / 2; ++c) {
         const P w = P::load(task.matrix + (k + static_cast<Index>(c)) * task.padded + j);
@@ -114,7 +112,7 @@ struct TwoRowsTimesMatrix {
       std::array<P, 2> x;
       PERCEPTRON_UNROLL
       for (std::size_t r = 0; r < 2; ++r) {
-        float* kept = task.floats + static_cast<Index>(r) * task.padded + j;
+        float* kept = task.floats[r] + j;
         x[r] = Rounds && j + P::size <= task.length ? P::load(task.rows[r] + j) : P::load(kept);
         if constexpr (Rounds) {
           x[r].store(kept);
