@@ -177,7 +177,7 @@ std::string file_path(const std::string& name) {
   return path;
 }
 
-void add(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+void add(const std::string& name, const std::function<void(benchmark::State&)>& body, benchmark::TimeUnit unit) {
   const auto guarded = [body](benchmark::State& state) {
     try {
       body(state);
@@ -185,7 +185,7 @@ void add(const std::string& name, const std::function<void(benchmark::State&)>& 
       state.SkipWithError(error.what());
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(benchmark::kMillisecond)->UseRealTime();
+  benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(unit)->UseRealTime();
 }
 
 void measure(benchmark::State& state, const std::function<void()>& work) {

@@ -35,7 +35,8 @@ const Data& load(const std::string& name);
 std::string file_path(const std::string& name);
 
 /// Registers a case called TASK/DATA/key:value/... Missing data makes it show as skipped.
-void add(const std::string& name, const std::function<void(benchmark::State&)>& body);
+void add(const std::string& name, const std::function<void(benchmark::State&)>& body,
+         benchmark::TimeUnit unit = benchmark::kMillisecond);
 
 /// Times `work`, and counts the most memory that it took beyond what was in use, as peak_MB.
 void measure(benchmark::State& state, const std::function<void()>& work);

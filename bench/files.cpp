@@ -62,8 +62,9 @@ void one_row(benchmark::State& state, const std::string& name, bool linear, bool
 void add_file_cases() {
   for (const std::string name : {"iris", "tables/vehicle.csv", "text/banking.train.csv", "text/waimai.train.csv"}) {
     for (const bool learns : {false, true}) {
-      add("classifier_one/" + name + (learns ? "/learn" : "/predict"),
-          [=](benchmark::State& state) { one_row(state, name, name == "iris", learns); });
+      add(
+          "classifier_one/" + name + (learns ? "/learn" : "/predict"),
+          [=](benchmark::State& state) { one_row(state, name, name == "iris", learns); }, benchmark::kMicrosecond);
     }
   }
   for (const std::string name : {"a9a", "news20"}) {
