@@ -11,7 +11,7 @@ struct StreamOptions {
   /// If these are given, a row with another class, or with a higher svmlight index, is an error.
   std::vector<std::string> classes{};
   Index highest_index = 0;
-  /// Told the share of each pass that is done, by the thread that reads.
+  /// Told the share of each pass that is done, by one thread at a time.
   std::function<void(double)> on_chunk{};
 };
 
@@ -97,7 +97,7 @@ class StreamTrainer {
 
   void one_pass(const Trained& trained, const TrainOnPart& train) {
     if (settings_.options.order == Order::Shuffle) Random(settings_.options.seed, -2 - passes_++).shuffle(extents_);
-    for_each_chunk([&](const Table& chunk) {
+    reread([&](const Table& chunk) {
       const List<int> rows = all_rows(chunk);
       trained.encoder.for_table(chunk)(rows, features_);
       train(features_, {trained, chunk, rows});
@@ -112,7 +112,7 @@ class StreamTrainer {
     const auto one_in = static_cast<Index>(std::ceil(rows / std::max(wanted, 200.0)));
     Table sample = file_.blank();
     Random random(settings_.options.seed, -1);
-    for_each_chunk([&](const Table& chunk) {
+    reread([&](const Table& chunk) {
       report.training.merge(classifier_.evaluate(chunk, all_rows(chunk)));
       for (Index row = 0; row < chunk.size(); ++row) {
         if (random.below(one_in) == 0) sample.append(chunk, row);
@@ -129,21 +129,15 @@ class StreamTrainer {
     const std::size_t bytes = std::max(options_.chunk_bytes / 512, static_cast<std::size_t>(file_bytes >> 16U)) + 1;
     TableSurvey survey(file_.blank(), recipe_of(settings_));
     extents_.clear();
-    left_out_ = file_.around_rows();
-    const auto read = [&](Table& chunk) {
-      file_.reset(chunk);
-      std::size_t taken = 0;
-      for (; taken < options_.chunk_bytes && file_.blocks.next(block_, bytes); taken += block_.text.size()) {
-        extents_.push_back(block_.extent);
-        file_.parse(block_, chunk);
-      }
-      tell_share(block_.extent.offset, file_bytes);
-      return taken > 0;
+    const auto next_block = [&](Block& block) {
+      if (!file_.blocks.next(block, bytes)) return false;
+      extents_.push_back(block.extent);
+      tell_share(block.extent.offset, file_bytes);
+      return true;
     };
-    read_ahead(chunk_, settings_.options.threads, read, [&](const Table& chunk) {
-      survey.add(chunk, all_rows(chunk));
-      left_out_ += chunk.left_out;
-    });
+    left_out_ = file_.around_rows();
+    left_out_ += for_each_chunk(file_, options_.chunk_bytes, threads(), next_block,
+                                [&](const Table& chunk) { survey.add(chunk, all_rows(chunk)); });
     return survey;
   }
 
@@ -165,29 +159,25 @@ class StreamTrainer {
     if (options_.on_chunk) options_.on_chunk(static_cast<double>(done) / static_cast<double>(all));
   }
 
-  /// Goes through the blocks in the order of `extents_`. The next chunk is read while this one is used.
-  template <std::invocable<const Table&> Use>
-  void for_each_chunk(const Use& use) {
-    Index next = 0;
-    read_ahead(
-        chunk_, settings_.options.threads, [&](Table& chunk) { return read_chunk(chunk, next); }, use);
-  }
+  /// One thread reads while another trains, so more would only take memory.
+  int threads() const { return std::min(settings_.options.threads, 2); }
 
-  bool read_chunk(Table& chunk, Index& next) {
-    file_.reset(chunk);
-    for (std::size_t taken = 0; next < extents_.ssize() && (taken < options_.chunk_bytes || chunk.size() == 0);) {
+  /// Goes through the blocks again, in the order of `extents_`.
+  void reread(const std::function<void(const Table&)>& use) const {
+    Index next = 0;
+    const auto next_block = [&](Block& block) {
+      if (next == extents_.ssize()) return false;
       Extent extent = extents_[next++];
       // Blocks that lie one after another are read together.
       while (next < extents_.ssize() && extent.bytes < options_.chunk_bytes / 16 &&
              extents_[next].offset == extent.offset + static_cast<Count>(extent.bytes)) {
         extent.bytes += extents_[next++].bytes;
       }
-      file_.blocks.reread(block_, extent);
-      file_.parse(block_, chunk);
-      taken += extent.bytes;
-    }
-    tell_share(next, extents_.ssize());
-    return chunk.size() > 0;
+      file_.blocks.reread(block, extent);
+      tell_share(next, extents_.ssize());
+      return true;
+    };
+    for_each_chunk(file_, options_.chunk_bytes, threads(), next_block, use);
   }
 
   Classifier classifier_;
@@ -199,8 +189,6 @@ class StreamTrainer {
   List<Extent> extents_;
   LeftOut left_out_;
   Count passes_ = 0;
-  Block block_;
-  Table chunk_;
   Encoder::Features features_;
 };
 

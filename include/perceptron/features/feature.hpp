@@ -67,19 +67,22 @@ class Sink {
     }
   }
 
-  /// The same for several features, which is quicker.
-  template <std::invocable<int> ValueOf>
-  void put_each(std::size_t at, const List<int>& features, const ValueOf& value_of) const {
-    if (sparse_ == nullptr) {
-      for (const int feature : features) put(at, feature, value_of(feature));
-      return;
+  /// The same for `count` features, which is quicker. entry(i) gives a feature and its value.
+  template <std::invocable<Index> Entry>
+  void put_each(std::size_t at, Index count, const Entry& entry) const {
+    const Index before = sparse_ == nullptr ? 0 : sparse_->values.ssize();
+    if (sparse_ != nullptr) {
+      sparse_->values.resize(before + count);
+      sparse_->columns.resize(before + count);
     }
-    const Index before = sparse_->values.ssize();
-    sparse_->values.resize(before + features.ssize());
-    sparse_->columns.resize(before + features.ssize());
-    for (Index i = 0; i < features.ssize(); ++i) {
-      sparse_->values[before + i] = value_of(features[i]);
-      sparse_->columns[before + i] = static_cast<int>(first_) + features[i];
+    for (Index i = 0; i < count; ++i) {
+      const auto [feature, value] = entry(i);
+      if (sparse_ == nullptr) {
+        put(at, feature, value);
+      } else {
+        sparse_->values[before + i] = value;
+        sparse_->columns[before + i] = static_cast<int>(first_ + feature);
+      }
     }
   }
 

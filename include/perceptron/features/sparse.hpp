@@ -124,9 +124,9 @@ struct Sparse {
     }
     const bool divides = has_unit_rows() && squares > 0;
     const double length = std::sqrt(squares);
-    for (Index k = 0; k < count; ++k) {
-      sink.put(at, scratch[k].index, divides ? scratch[k].value / length : scratch[k].value);
-    }
+    sink.put_each(at, count, [&](Index k) {
+      return std::pair(scratch[k].index, divides ? scratch[k].value / length : scratch[k].value);
+    });
     return !divides || detail::is_finite(squares);
   }
 

@@ -167,7 +167,7 @@ struct Text {
     double squares = 0;
     for (const int feature : found) squares += double{weights[feature]} * weights[feature];
     const double scale = found.empty() ? 0 : length / std::sqrt(squares);
-    sink.put_each(at, found, [&](int feature) { return weights[feature] * scale; });
+    sink.put_each(at, found.ssize(), [&](Index i) { return std::pair(found[i], weights[found[i]] * scale); });
   }
 
   /// Gives each feature that lacks one its weight.

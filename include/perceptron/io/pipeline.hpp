@@ -1,6 +1,6 @@
 #pragma once
 
-// The two ways in which reading uses threads.
+// How reading uses threads.
 
 #include <utility>
 
@@ -12,21 +12,6 @@
 #endif
 
 namespace perceptron::detail {
-
-/// Calls use(chunk) for each that read(chunk) fills, and leaves the last in `chunk`. With two threads, the next is read
-/// while this one is used.
-template <class Chunk, class Read, class Use>
-void read_ahead(Chunk& chunk, int threads, const Read& read, const Use& use) {
-  Chunk next;
-  bool more = read(chunk);
-  while (more) {
-    parallel_for(2, threads, [&](Index task) {
-      if (task == 0) more = read(next);  // the longer task, so it goes to the thread that is already running
-      if (task == 1) use(std::as_const(chunk));
-    });
-    if (more) std::swap(chunk, next);
-  }
-}
 
 /// Does `while (take(item)) { work(item); give(item); }` with `work` on several threads at once. Items are taken and
 /// given in order, and the error is that of the first to fail. Each thread reuses one Item, which stays in its cache.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "../core/pages.hpp"
 #include "described_file.hpp"
 #include "numeric_table.hpp"
@@ -51,6 +53,38 @@ inline Table read_rest(DescribedFile& file, int threads) {
   return table;
 }
 
+/// Calls use(chunk), in order, with the rows of about `bytes` of the blocks that `next_block` gives. Several chunks are
+/// parsed at once, and each is used by the thread that parsed it. Returns what all of them left out.
+inline LeftOut for_each_chunk(const DescribedFile& file, std::size_t bytes, int threads,
+                              const std::function<bool(Block&)>& next_block,
+                              const std::function<void(const Table&)>& use) {
+  struct Chunk {
+    List<Block> blocks;
+    Table rows;
+  };
+  LeftOut left_out;
+  work_in_order<Chunk>(
+      threads,
+      [&](Chunk& chunk) {
+        chunk.blocks.clear();
+        std::size_t taken = 0;
+        for (Block block; taken < std::max<std::size_t>(bytes, 1) && next_block(block); block = {}) {
+          taken += block.extent.bytes;
+          chunk.blocks.push_back(std::move(block));
+        }
+        return taken > 0;
+      },
+      [&](Chunk& chunk) {
+        file.reset(chunk.rows);
+        for (const Block& block : chunk.blocks) file.parse(block, chunk.rows);
+      },
+      [&](const Chunk& chunk) {
+        left_out += chunk.rows.left_out;
+        if (chunk.rows.size() > 0) use(chunk.rows);
+      });
+  return left_out;
+}
+
 inline Table read_whole(Input input, const ReadOptions& options, Purpose purpose) {
   Blocks blocks(std::move(input));
   // A table on a pipe is kept in memory, so that it can be judged by all its rows, as a file can.
@@ -95,18 +129,12 @@ class Reader {
   /// Returns what all of them left out.
   template <std::invocable<const Table&> Use>
   LeftOut for_each(const Use& use) {
-    Table chunk;
-    LeftOut left_out;
-    const auto read = [&](Table& table) {
-      const bool has_rows = next(table, 4 * detail::Blocks::usual_bytes);
-      left_out += table.left_out;
-      return has_rows;
-    };
-    if (file_.blocks.is_prompt()) {
-      while (read(chunk)) use(std::as_const(chunk));
-    } else {
-      detail::read_ahead(chunk, threads_, read, use);
-    }
+    // Rows that are wanted promptly must not wait for another block. Each further thread holds a chunk in memory.
+    const bool prompt = file_.blocks.is_prompt();
+    const auto next_block = [&](detail::Block& block) { return file_.blocks.next(block); };
+    LeftOut left_out = std::exchange(not_yet_told_, {});
+    left_out += detail::for_each_chunk(file_, prompt ? 1 : 3 * detail::Blocks::usual_bytes,
+                                       prompt ? 1 : std::min(threads_, 4), next_block, std::cref(use));
     return left_out;
   }
 
