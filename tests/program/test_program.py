@@ -408,6 +408,13 @@ class Files(Base):
         self.shell("exec perceptron train d.csv --epochs 9 --model model", code=-signal.SIGXFSZ, preexec_fn=limit)
         self.assertEqual(self.contents(), before)
 
+    def test_a_small_job_needs_little_address_space(self):
+        if re.search(rb"__[at]san_init", pathlib.Path(PROGRAM).read_bytes()):
+            self.skipTest("a sanitizer reserves terabytes")
+        limit = lambda: resource.setrlimit(resource.RLIMIT_AS, (50 << 20, 50 << 20))
+        self.shell("exec perceptron train d.csv --epochs 9 --threads 1 --model model", preexec_fn=limit)
+        self.assertIn("epochs 9", self.model.read_text())
+
     def test_a_read_that_fails_part_of_the_way_is_an_error(self):
         ours, theirs = socket.socketpair()
         with ours, theirs:
