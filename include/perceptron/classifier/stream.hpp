@@ -72,7 +72,7 @@ class StreamTrainer {
     require_fitting_start(trained);
     if (watch.start) watch.start(settings_);
     const PartByPart passes{[&](const TrainOnPart& train) { one_pass(trained, train); }};
-    // The second thread reads, so the model has one.
+    // The threads are busy with reading, so the model has one.
     StreamReport report{fit_in_parts(trained, survey.rows(), trained.encoder.dimension(), passes, 1, watch),
                         survey.rows(),
                         left_out_,
@@ -159,7 +159,7 @@ class StreamTrainer {
     if (options_.on_chunk) options_.on_chunk(static_cast<double>(done) / static_cast<double>(all));
   }
 
-  /// One thread reads while another trains, so more would only take memory.
+  /// One chunk is parsed while another is learnt, so more threads would only take memory.
   int threads() const { return std::min(settings_.options.threads, 2); }
 
   /// Goes through the blocks again, in the order of `extents_`.

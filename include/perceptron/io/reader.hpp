@@ -129,11 +129,12 @@ class Reader {
   /// Returns what all of them left out.
   template <std::invocable<const Table&> Use>
   LeftOut for_each(const Use& use) {
-    // Rows that are wanted promptly must not wait for another block. Each further thread holds a chunk in memory.
+    // A chunk is four blocks, which may each end a little short, or one block if its rows must not wait for the next.
+    // The threads are few, because each holds a chunk in memory.
     const bool prompt = file_.blocks.is_prompt();
     const auto next_block = [&](detail::Block& block) { return file_.blocks.next(block); };
     LeftOut left_out = std::exchange(not_yet_told_, {});
-    left_out += detail::for_each_chunk(file_, prompt ? 1 : 3 * detail::Blocks::usual_bytes,
+    left_out += detail::for_each_chunk(file_, prompt ? 1 : 7 * detail::Blocks::usual_bytes / 2,
                                        prompt ? 1 : std::min(threads_, 4), next_block, std::cref(use));
     return left_out;
   }
