@@ -97,11 +97,16 @@ class StreamTrainer {
 
   void one_pass(const Trained& trained, const TrainOnPart& train) {
     if (settings_.options.order == Order::Shuffle) Random(settings_.options.seed, -2 - passes_++).shuffle(extents_);
-    reread([&](const Table& chunk) {
+    struct Encoded : Table {
+      Encoder::Features features;
+      Answers answers;
+    };
+    const auto encode = [&](Encoded& chunk) {
       const List<int> rows = all_rows(chunk);
-      trained.encoder.for_table(chunk)(rows, features_);
-      train(features_, {trained, chunk, rows});
-    });
+      trained.encoder.for_table(chunk)(rows, chunk.features);
+      chunk.answers = {trained, chunk, rows};
+    };
+    reread<Encoded>([&](const Encoded& chunk) { train(chunk.features, chunk.answers); }, encode);
   }
 
   /// The last pass finds the training accuracy, and draws a sample of the rows.
@@ -112,12 +117,17 @@ class StreamTrainer {
     const auto one_in = static_cast<Index>(std::ceil(rows / std::max(wanted, 200.0)));
     Table sample = file_.blank();
     Random random(settings_.options.seed, -1);
-    reread([&](const Table& chunk) {
-      report.training.merge(classifier_.evaluate(chunk, all_rows(chunk)));
+    struct Evaluated : Table {
+      Evaluation evaluation;
+    };
+    const auto evaluate = [&](Evaluated& chunk) { chunk.evaluation = classifier_.evaluate(chunk, all_rows(chunk)); };
+    const auto add = [&](const Evaluated& chunk) {
+      report.training.merge(chunk.evaluation);
       for (Index row = 0; row < chunk.size(); ++row) {
         if (random.below(one_in) == 0) sample.append(chunk, row);
       }
-    });
+    };
+    reread<Evaluated>(add, evaluate);
     sort_classes(sample, classifier_.classes());
     return sample;
   }
@@ -136,8 +146,8 @@ class StreamTrainer {
       return true;
     };
     left_out_ = file_.around_rows();
-    left_out_ += for_each_chunk(file_, options_.chunk_bytes, threads(), next_block,
-                                [&](const Table& chunk) { survey.add(chunk, all_rows(chunk)); });
+    left_out_ += for_each_chunk<Table>(file_, options_.chunk_bytes, threads(), next_block,
+                                       [&](const Table& chunk) { survey.add(chunk, all_rows(chunk)); });
     return survey;
   }
 
@@ -159,11 +169,12 @@ class StreamTrainer {
     if (options_.on_chunk) options_.on_chunk(static_cast<double>(done) / static_cast<double>(all));
   }
 
-  /// One chunk is parsed while another is learnt, so more threads would only take memory.
+  /// One chunk is parsed and encoded while another is learnt, so more threads would only take memory.
   int threads() const { return std::min(settings_.options.threads, 2); }
 
   /// Goes through the blocks again, in the order of `extents_`.
-  void reread(const std::function<void(const Table&)>& use) const {
+  template <std::derived_from<Table> Parsed>
+  void reread(const std::function<void(const Parsed&)>& use, const std::function<void(Parsed&)>& prepare) const {
     Index next = 0;
     const auto next_block = [&](Block& block) {
       if (next == extents_.ssize()) return false;
@@ -177,7 +188,7 @@ class StreamTrainer {
       tell_share(next, extents_.ssize());
       return true;
     };
-    for_each_chunk(file_, options_.chunk_bytes, threads(), next_block, use);
+    for_each_chunk(file_, options_.chunk_bytes, threads(), next_block, use, prepare);
   }
 
   Classifier classifier_;
@@ -189,7 +200,6 @@ class StreamTrainer {
   List<Extent> extents_;
   LeftOut left_out_;
   Count passes_ = 0;
-  Encoder::Features features_;
 };
 
 }  // namespace detail

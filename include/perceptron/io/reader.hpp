@@ -53,14 +53,16 @@ inline Table read_rest(DescribedFile& file, int threads) {
   return table;
 }
 
-/// Calls use(chunk), in order, with the rows of about `bytes` of the blocks that `next_block` gives. Several chunks are
-/// parsed at once, and each is used by the thread that parsed it. Returns what all of them left out.
-inline LeftOut for_each_chunk(const DescribedFile& file, std::size_t bytes, int threads,
-                              const std::function<bool(Block&)>& next_block,
-                              const std::function<void(const Table&)>& use) {
+/// Calls use(rows), in order, for about `bytes` at a time of the blocks that `next_block` gives. Several threads at
+/// once parse their rows and then call prepare(rows), which may fill what `Parsed` has beyond a Table. Returns what was
+/// left out.
+template <std::derived_from<Table> Parsed>
+LeftOut for_each_chunk(const DescribedFile& file, std::size_t bytes, int threads,
+                       const std::function<bool(Block&)>& next_block, const std::function<void(const Parsed&)>& use,
+                       const std::function<void(Parsed&)>& prepare = {}) {
   struct Chunk {
     List<Block> blocks;
-    Table rows;
+    Parsed rows;
   };
   LeftOut left_out;
   work_in_order<Chunk>(
@@ -77,6 +79,7 @@ inline LeftOut for_each_chunk(const DescribedFile& file, std::size_t bytes, int 
       [&](Chunk& chunk) {
         file.reset(chunk.rows);
         for (const Block& block : chunk.blocks) file.parse(block, chunk.rows);
+        if (prepare && chunk.rows.size() > 0) prepare(chunk.rows);
       },
       [&](const Chunk& chunk) {
         left_out += chunk.rows.left_out;
@@ -134,8 +137,8 @@ class Reader {
     const bool prompt = file_.blocks.is_prompt();
     const auto next_block = [&](detail::Block& block) { return file_.blocks.next(block); };
     LeftOut left_out = std::exchange(not_yet_told_, {});
-    left_out += detail::for_each_chunk(file_, prompt ? 1 : 7 * detail::Blocks::usual_bytes / 2,
-                                       prompt ? 1 : std::min(threads_, 4), next_block, std::cref(use));
+    left_out += detail::for_each_chunk<Table>(file_, prompt ? 1 : 7 * detail::Blocks::usual_bytes / 2,
+                                              prompt ? 1 : std::min(threads_, 4), next_block, std::cref(use));
     return left_out;
   }
 
