@@ -147,7 +147,7 @@ def chart(path, groups):
         return round(230 + 280 * math.log10(ratio), 1)
 
     bottom = 34 + 26 * len(groups)
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="{bottom + 28}" font-family="sans-serif" font-size="13">',
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{bottom + 28}" font-family="sans-serif" font-size="13">',
              '<rect width="100%" height="100%" fill="white"/>',
              '<text x="230" y="20" font-size="15">Times faster than the fastest peer; each dot is one training job</text>']
     for tick in 1, 2, 5, 10, 20, 50, 100:
