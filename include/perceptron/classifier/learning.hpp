@@ -221,8 +221,8 @@ class Lesson {
     const Index rival = joint ? best_class(scores, id) : id;
     const double change = largest_change(weighted_size(model), id, rival);
     const double gain = gain_of(model, x);
-    const bool is_product = measure_of(trained_.settings) == Measure::Product;
-    Moves<classes> moves = moves_for(gain, is_product && gain < usual_gain() ? change * gain / usual_gain() : change);
+    const double usual = measure_of(trained_.settings) == Measure::Product ? usual_gain() : 0;
+    Moves<classes> moves = moves_for(gain, gain < usual ? change * gain / usual : change);
     // The large steps of a new class must not disturb the old ones, so it takes the whole step itself.
     if (is_new(id) != is_new(rival)) {
       for (auto& [k, steps] : moves) steps = is_new(k) ? 2 * steps : 0;

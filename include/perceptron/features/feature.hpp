@@ -70,19 +70,20 @@ class Sink {
   /// The same for `count` features, which is quicker. entry(i) gives a feature and its value.
   template <std::invocable<Index> Entry>
   void put_each(std::size_t at, Index count, const Entry& entry) const {
-    const Index before = sparse_ == nullptr ? 0 : sparse_->values.ssize();
-    if (sparse_ != nullptr) {
-      sparse_->values.resize(before + count);
-      sparse_->columns.resize(before + count);
+    if (sparse_ == nullptr) {
+      for (Index i = 0; i < count; ++i) {
+        const auto [feature, value] = entry(i);
+        put(at, feature, value);
+      }
+      return;
     }
+    const Index before = sparse_->values.ssize();
+    sparse_->values.resize(before + count);
+    sparse_->columns.resize(before + count);
     for (Index i = 0; i < count; ++i) {
       const auto [feature, value] = entry(i);
-      if (sparse_ == nullptr) {
-        put(at, feature, value);
-      } else {
-        sparse_->values[before + i] = value;
-        sparse_->columns[before + i] = static_cast<int>(first_ + feature);
-      }
+      sparse_->values[before + i] = value;
+      sparse_->columns[before + i] = static_cast<int>(first_ + feature);
     }
   }
 

@@ -7,9 +7,9 @@
 // column is not held wait in a panel, so that their columns come from one matrix product; until then each visit
 // adds their share.
 //
-// Kept sums gather rounding errors, so they are only estimates. Let `mass` be the sum of |change in c_j| max|K(j,
-// .)| over the updates. No partial sum, kept or plain, exceeds it, so each addition to either errs by at most eps
-// mass. A row that this leaves in doubt gets its plain score, and when those have cost as much as starting afresh,
+// Kept sums gather rounding errors, so they are only estimates. Let `mass` be the sum over the updates of
+// |change in c_j| max|K(j, .)|. No partial sum, kept or plain, exceeds it, so each addition to either errs by at most
+// eps mass. A row that this leaves in doubt gets its plain score, and when those have cost as much as starting afresh,
 // the sums are recomputed.
 
 #include "../filters/finder.hpp"
